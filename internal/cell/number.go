@@ -1,0 +1,78 @@
+package cell
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Count is a whole number that is not negative.
+type Count int
+
+var (
+	// A spreadsheet that formats a column with decimals writes 5 as 5.00.
+	wholeNumber = regexp.MustCompile(`^([+-]?\d+)(?:[.,]0{1,2})?$`)
+	oneGroup    = regexp.MustCompile(`^[+-]?\d{1,3}[.,]\d{3}$`)
+	grouped     = regexp.MustCompile(`^[+-]?\d{1,3}(?:(?:,\d{3}){2,}|(?:\.\d{3}){2,}|(?:[ '’\x{a0}\x{202f}]\d{3})+)$`)
+	notDigits   = regexp.MustCompile(`[^\d-]`)
+	tenths      = regexp.MustCompile(`^(\d{1,2})(?:[.,](\d)0?)?$`)
+)
+
+// ParseInt reads a whole number in base ten, whatever zeros lead it.
+func ParseInt(text string) (int, error) {
+	s := strings.Replace(text, "−", "-", 1)
+	switch {
+	case oneGroup.MatchString(s):
+		return 0, fmt.Errorf("%q is ambiguous, since the mark may group thousands or start decimals: write digits only", text)
+	case grouped.MatchString(s):
+		s = notDigits.ReplaceAllString(s, "")
+	default:
+		s = wholeNumber.ReplaceAllString(s, "$1")
+	}
+	n, err := strconv.ParseInt(s, 10, 48) // leaves room to add and subtract
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a whole number: write digits only", text)
+	}
+	return int(n), nil
+}
+
+func (c Count) String() string { return strconv.Itoa(int(c)) }
+
+// MarshalText writes plain digits.
+func (c Count) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// UnmarshalText is ParseInt, less the negative numbers.
+func (c *Count) UnmarshalText(text []byte) error {
+	n, err := ParseInt(string(text))
+	if err != nil {
+		return err
+	}
+	if n < 0 {
+		return fmt.Errorf("%q is negative, but this column counts things", text)
+	}
+	*c = Count(n)
+	return nil
+}
+
+// Score is a CVSS score in tenths: 91 is 9.1.
+type Score int
+
+const highestScore = 100
+
+func (s Score) String() string { return fmt.Sprintf("%d.%d", s/10, s%10) }
+
+// MarshalText writes one decimal.
+func (s Score) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText takes a decimal point or a decimal comma.
+func (s *Score) UnmarshalText(text []byte) error {
+	if m := tenths.FindSubmatch(text); m != nil {
+		whole, _ := strconv.Atoi(string(m[1]))
+		tenth, _ := strconv.Atoi("0" + string(m[2]))
+		if *s = Score(whole*10 + tenth); *s <= highestScore {
+			return nil
+		}
+	}
+	return fmt.Errorf("%q is not a CVSS score: write 0.0 to 10.0, with one decimal", text)
+}

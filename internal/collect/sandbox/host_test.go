@@ -1,0 +1,27 @@
+package sandbox
+
+import (
+	"testing"
+
+	"sandpaper/internal/collect/probe"
+	"sandpaper/internal/collect/probe/probetest"
+)
+
+func TestHostRunsTheProbe(t *testing.T) {
+	box, err := Host{}.Start(t.Context(), Options{Probe: probetest.Build(t)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer box.Stop()
+	if _, err := box.Run(t.Context(), "nonsense"); err == nil {
+		t.Error("an unknown command succeeded")
+	}
+	output, err := box.Run(t.Context(), "hello")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var hello probe.Hello
+	if err := probe.Decode(output, &hello); err != nil || hello.Kernel == "" {
+		t.Errorf("got %+v, %v; want the kernel's release", hello, err)
+	}
+}

@@ -1,0 +1,158 @@
+package csvfile
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/gocarina/gocsv"
+
+	"sandpaper/internal/fault"
+)
+
+// maxErrors keeps a wholly wrong file from flooding the terminal.
+const maxErrors = 10
+
+// A Locator is a row that wants to know where it was read.
+type Locator interface{ Locate(file string, line int) }
+
+// A Validator is a row with a rule that spans its cells.
+type Validator interface{ Validate() error }
+
+// column is a field of a row type. Beside its csv tag, a field may be tagged
+// row:"key" (rows must differ in these), row:"need" (text that may not be
+// empty), or both.
+type column struct {
+	name      string
+	index     []int
+	key, need bool
+}
+
+func columnsOf[T any]() []column {
+	var columns []column
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+		if name := field.Tag.Get("csv"); name != "" && name != "-" {
+			options := strings.Split(field.Tag.Get("row"), ",")
+			columns = append(columns, column{name, field.Index, slices.Contains(options, "key"), slices.Contains(options, "need")})
+		}
+	}
+	return columns
+}
+
+// Header returns the column names of the row type T.
+func Header[T any]() []string {
+	var names []string
+	for _, c := range columnsOf[T]() {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+// Decode reads typed rows. Columns that T lacks are passed over.
+func Decode[T any](name string, data []byte) ([]T, error) {
+	columns, header := columnsOf[T](), Header[T]()
+	grid, err := ReadGrid(name, data, header)
+	if err != nil {
+		return nil, err
+	}
+	table := records{header}
+	for _, record := range grid.Records {
+		cells := make([]string, len(header))
+		for i, column := range header {
+			cells[i] = record.Cells[slices.Index(grid.Header, column)]
+		}
+		table = append(table, cells)
+	}
+
+	var errs []error
+	report := func(row int, format string, args ...any) bool {
+		errs = append(errs, fault.At(name, grid.Records[row].Line, format, args...))
+		return len(errs) < maxErrors
+	}
+	var rows []T
+	err = gocsv.UnmarshalCSV(&table, &rows)
+	if parseErr, ok := errors.AsType[*csv.ParseError](err); ok {
+		cause := strings.Replace(parseErr.Err.Error(), `"" is`, "an empty cell is", 1)
+		report(parseErr.Line-2, "column %s: %s", header[parseErr.Column-1], cause)
+		return nil, errs[0]
+	} else if err != nil {
+		return nil, fault.At(name, 0, "%w", err)
+	}
+
+	firstLine := map[string]int{}
+	for i := range rows {
+		if locator, ok := any(&rows[i]).(Locator); ok {
+			locator.Locate(name, grid.Records[i].Line)
+		}
+		key, err := check(&rows[i], columns)
+		if first, seen := firstLine[key]; err == nil && seen && key != "" {
+			err = fmt.Errorf("duplicates line %d (%s): keep one of the two", first, key)
+		}
+		firstLine[key] = grid.Records[i].Line
+		if err != nil && !report(i, "%w", err) {
+			break
+		}
+	}
+	if errs != nil {
+		return nil, errors.Join(errs...)
+	}
+	return rows, nil
+}
+
+// check applies a row's own rules, and returns its key.
+func check[T any](row *T, columns []column) (string, error) {
+	var key []string
+	for _, c := range columns {
+		if !c.key && !c.need {
+			continue
+		}
+		text := fmt.Sprint(reflect.ValueOf(row).Elem().FieldByIndex(c.index))
+		if c.need && text == "" {
+			return "", fmt.Errorf("column %s: the cell is empty: fill it in", c.name)
+		}
+		if c.key && text != "" {
+			key = append(key, c.name+" "+text)
+		}
+	}
+	var err error
+	if validator, ok := any(row).(Validator); ok {
+		err = validator.Validate()
+	}
+	return strings.Join(key, ", "), err
+}
+
+// Encode writes typed rows in the canonical form, in the order given.
+func Encode[T any](rows []T) ([]byte, error) {
+	var table records
+	if err := gocsv.MarshalCSV(rows, &table); err != nil {
+		return nil, err
+	}
+	return Format(table), nil
+}
+
+// records is a table in memory, which gocsv can read and write.
+type records [][]string
+
+func (r *records) ReadAll() ([][]string, error) { return *r, nil }
+
+func (r *records) Read() ([]string, error) {
+	if len(*r) == 0 {
+		return nil, io.EOF
+	}
+	first := (*r)[0]
+	*r = (*r)[1:]
+	return first, nil
+}
+
+func (r *records) Write(row []string) error {
+	*r = append(*r, slices.Clone(row))
+	return nil
+}
+
+func (r *records) Flush() {}
+
+func (r *records) Error() error { return nil }

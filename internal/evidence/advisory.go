@@ -1,0 +1,186 @@
+package evidence
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"sandpaper/internal/cell"
+)
+
+// ID names an advisory or one of its records.
+type ID string
+
+var idPattern = regexp.MustCompile(`^([A-Za-z]{2,10})-([A-Za-z0-9][A-Za-z0-9-]{2,60})$`)
+
+// IsCVE reports whether the id is the CVE Program's.
+func (id ID) IsCVE() bool { return strings.HasPrefix(string(id), "CVE-") }
+
+// UnmarshalText restores the usual letter case.
+func (id *ID) UnmarshalText(text []byte) error {
+	m := idPattern.FindStringSubmatch(string(text))
+	if m == nil {
+		return fmt.Errorf("%q is not an advisory's id: write it as CVE-YYYY-NNNN or GHSA-xxxx-xxxx-xxxx", text)
+	}
+	*id = ID(strings.ToUpper(m[1]) + "-" + strings.ToLower(m[2]))
+	return nil
+}
+
+// Database is where a record is kept.
+type Database string
+
+// The databases, in the order in which they win a disagreement on severity.
+const (
+	CVEOrg Database = "cve.org"
+	GitHub Database = "github"
+	OSV    Database = "osv"
+	NVD    Database = "nvd"
+	Study  Database = "study" // the published study names no database
+	Label  Database = "label" // a judgement, not a record
+)
+
+// Databases lists them in that order.
+var Databases = []Database{CVEOrg, GitHub, OSV, NVD, Study, Label}
+
+// UnmarshalText accepts only the known words.
+func (d *Database) UnmarshalText(text []byte) error { return cell.ParseWord(d, text, Databases...) }
+
+// Record starts each row that is drawn from an advisory record.
+type Record struct {
+	Engine   cell.Name `csv:"engine" row:"key"`
+	ID       ID        `csv:"id" row:"key"`
+	Database Database  `csv:"database" row:"key"`
+}
+
+func (r Record) about() (subject, engine cell.Name) { return "", r.Engine }
+
+// State is whether a record stands.
+type State string
+
+// The states.
+const (
+	Published State = "published"
+	Rejected  State = "rejected"
+	Withdrawn State = "withdrawn"
+)
+
+// UnmarshalText accepts only the known words.
+func (s *State) UnmarshalText(text []byte) error {
+	return cell.ParseWord(s, text, Published, Rejected, Withdrawn)
+}
+
+// Relation is how a record names an engine.
+type Relation string
+
+// The relations.
+const (
+	Affects  Relation = "affects"
+	Mentions Relation = "mentions" // the record is about another product
+)
+
+// UnmarshalText accepts only the known words.
+func (r *Relation) UnmarshalText(text []byte) error {
+	return cell.ParseWord(r, text, Affects, Mentions)
+}
+
+// Advisory is one record that names an engine. Inherited rows are always kept,
+// since the earliest date that any source gives is the disclosure.
+type Advisory struct {
+	Record
+	Aliases   cell.List             `csv:"aliases"`
+	State     State                 `csv:"state"`
+	Published cell.Maybe[cell.Date] `csv:"published"`
+	Relation  Relation              `csv:"relation"`
+	Product   string                `csv:"product"` // what the record says it affects
+	Commits   cell.List             `csv:"commits"` // cited in the engine's repository; they need not be the fix
+	Origin
+}
+
+// Score is one CVSS rating in a record.
+type Score struct {
+	Record
+	Assigner string                 `csv:"assigner" row:"key"`
+	ByCNA    cell.Flag              `csv:"by_cna"`
+	Version  string                 `csv:"version" row:"key"` // "CVSS:3.1"; empty if the source does not say
+	Vector   string                 `csv:"vector" row:"key"`
+	Stated   cell.Maybe[cell.Score] `csv:"stated"`
+	Origin
+}
+
+// Range is a span of affected versions. Labelled ranges overrule those of records.
+type Range struct {
+	Record
+	Introduced   string    `csv:"introduced" row:"key"` // "0" for the beginning; empty if not given
+	Fixed        string    `csv:"fixed" row:"key"`
+	LastAffected string    `csv:"last_affected" row:"key"`
+	Text         string    `csv:"text" row:"key"` // as the record wrote it, if free text
+	Malformed    cell.Flag `csv:"malformed"`
+	Origin
+}
+
+// Impact is the class of a flaw, in the study's schema.
+type Impact string
+
+// The impacts.
+const (
+	Escape      Impact = "escape"
+	HostLeak    Impact = "host-leak"
+	HostDoS     Impact = "host-dos"
+	PeerDoS     Impact = "peer-dos"
+	InternalEsc Impact = "internal-esc"
+	OtherImpact Impact = "other"
+)
+
+// Impacts lists them, gravest first.
+var Impacts = []Impact{Escape, HostLeak, HostDoS, PeerDoS, InternalEsc, OtherImpact}
+
+// UnmarshalText accepts only the known words.
+func (i *Impact) UnmarshalText(text []byte) error { return cell.ParseWord(i, text, Impacts...) }
+
+// Class labels an advisory, under any of its ids.
+type Class struct {
+	Engine    cell.Name `csv:"engine" row:"key"`
+	ID        ID        `csv:"id" row:"key"`
+	Class     Impact    `csv:"class"`
+	Qualifier string    `csv:"qualifier"` // such as "potential" or "limited"
+	Summary   string    `csv:"summary"`
+	Origin
+}
+
+func (c Class) about() (subject, engine cell.Name) { return "", c.Engine }
+
+// Baseline counts the Linux kernel's CVEs in a window.
+type Baseline struct {
+	From        cell.Date  `csv:"from" row:"key"`
+	Through     cell.Date  `csv:"through" row:"key"`
+	Count       cell.Count `csv:"count"`
+	Approximate cell.Flag  `csv:"approximate"`
+	Origin
+}
+
+// Stance is what a distribution has done about a flaw.
+type Stance string
+
+// The stances.
+const (
+	WontFix Stance = "wont-fix"
+	Open    Stance = "open"
+	Patched Stance = "fixed"
+)
+
+// UnmarshalText accepts only the known words.
+func (s *Stance) UnmarshalText(text []byte) error {
+	return cell.ParseWord(s, text, WontFix, Open, Patched)
+}
+
+// Package is the state of one flaw in a distribution's own build of an engine.
+type Package struct {
+	Engine       cell.Name `csv:"engine" row:"key"`
+	Distribution string    `csv:"distribution" row:"key,need"`
+	Package      cell.Name `csv:"package" row:"key"`
+	ID           ID        `csv:"id" row:"key"`
+	Status       Stance    `csv:"status"`
+	Origin
+}
+
+func (p Package) about() (subject, engine cell.Name) { return "", p.Engine }

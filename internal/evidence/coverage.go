@@ -1,0 +1,71 @@
+package evidence
+
+import "sandpaper/internal/cell"
+
+// Topic is a question about what was latest, which a source can answer only as far as it reaches.
+type Topic string
+
+// The topics. A pin is a subject's; the others are an engine's.
+const (
+	OnAdvisories Topic = "advisories"
+	OnReleases   Topic = "releases"
+	OnPin        Topic = "pin"
+	OnFuzzing    Topic = "fuzzing"  // every signal in the engine's own repository
+	OnOSSFuzz    Topic = "oss-fuzz" // membership, which another repository shows
+)
+
+// UnmarshalText accepts only the known words.
+func (t *Topic) UnmarshalText(text []byte) error {
+	return cell.ParseWord(t, text, OnAdvisories, OnReleases, OnPin, OnFuzzing, OnOSSFuzz)
+}
+
+// Extent is how much of a topic a source gave.
+type Extent string
+
+// The extents.
+const (
+	Whole   Extent = "complete" // everything between From and Through
+	Partial Extent = "partial"  // a folder of advisories: what it holds is true, but there may be more
+	Nothing Extent = "failed"   // missing, shallow, unreachable or broken; the note says which
+)
+
+// UnmarshalText accepts only the known words.
+func (e *Extent) UnmarshalText(text []byte) error {
+	return cell.ParseWord(e, text, Whole, Partial, Nothing)
+}
+
+// Coverage says how far one source answers one topic. Without such a row that
+// reaches the as-of date, finding nothing means nothing. A topic may have
+// several channels, and is answered only if none of them failed.
+type Coverage struct {
+	Topic   Topic                 `csv:"topic" row:"key"`
+	Name    cell.Name             `csv:"name" row:"key"`         // the subject or engine
+	Channel string                `csv:"channel" row:"key,need"` // the repository, the service, or "folder"
+	Extent  Extent                `csv:"extent"`
+	From    cell.Maybe[cell.Date] `csv:"from"`    // unknown: from the beginning
+	Through cell.Maybe[cell.Date] `csv:"through"` // at most the as-of date
+	Origin
+}
+
+// Validate asks for the reason of a failure.
+func (c Coverage) Validate() error {
+	if c.Extent == Nothing && c.Note == "" {
+		return errNoReason
+	}
+	return nil
+}
+
+func (c Coverage) about() (subject, engine cell.Name) {
+	if c.Topic == OnPin {
+		return c.Name, ""
+	}
+	return "", c.Name
+}
+
+// Reported is a result that the published study prints without its inputs.
+// Analysis uses it only where the inputs are missing.
+type Reported struct {
+	Key   string `csv:"key" row:"key,need"`
+	Value string `csv:"value" row:"need"`
+	Origin
+}

@@ -1,0 +1,195 @@
+package evidence
+
+import (
+	"errors"
+	"iter"
+	"slices"
+
+	"sandpaper/internal/cell"
+	"sandpaper/internal/csvfile"
+	"sandpaper/internal/fault"
+)
+
+// Set is all the raw rows of a run, or the labels that collectors copy from.
+// Collectors must add rows in a fixed order: files keep the order of the slices.
+type Set struct {
+	Hosts     []Host
+	Replays   []Replay
+	Traces    []Trace
+	Threads   []Threads
+	Guests    []Guest
+	Ioctls    []Ioctl
+	Calls     []Call
+	Leaks     []Leak
+	Prechecks []Precheck
+	Postures  []Posture
+	Efforts   []Effort
+	Trials    []Trial
+
+	Coverage   []Coverage
+	Advisories []Advisory
+	Scores     []Score
+	Ranges     []Range
+	Classes    []Class
+	Baselines  []Baseline
+	Packages   []Package
+	Releases   []Release
+	Fixes      []Fix
+	Pins       []Pin
+	Ancestry   []Ancestry
+	Fuzzing    []Fuzzing
+	Reported   []Reported
+}
+
+// Tables returns a view of each table of the set.
+func (s *Set) Tables() []Table {
+	return []Table{
+		tableOf("hosts.csv", &s.Hosts),
+		tableOf("replays.csv", &s.Replays),
+		tableOf("traces.csv", &s.Traces),
+		tableOf("threads.csv", &s.Threads),
+		tableOf("guests.csv", &s.Guests),
+		tableOf("ioctls.csv", &s.Ioctls),
+		tableOf("primitives.csv", &s.Calls),
+		tableOf("leaks.csv", &s.Leaks),
+		tableOf("prechecks.csv", &s.Prechecks),
+		tableOf("layers.csv", &s.Postures),
+		tableOf("efforts.csv", &s.Efforts),
+		tableOf("trials.csv", &s.Trials),
+		tableOf("coverage.csv", &s.Coverage),
+		tableOf("advisories.csv", &s.Advisories),
+		tableOf("scores.csv", &s.Scores),
+		tableOf("ranges.csv", &s.Ranges),
+		tableOf("classes.csv", &s.Classes),
+		tableOf("kernel-baseline.csv", &s.Baselines),
+		tableOf("packages.csv", &s.Packages),
+		tableOf("releases.csv", &s.Releases),
+		tableOf("fixes.csv", &s.Fixes),
+		tableOf("pins.csv", &s.Pins),
+		tableOf("ancestry.csv", &s.Ancestry),
+		tableOf("fuzzing.csv", &s.Fuzzing),
+		tableOf("reported.csv", &s.Reported),
+	}
+}
+
+// Table is one file's rows, whatever their type.
+type Table interface {
+	File() string
+	Header() []string
+	Len() int
+	// Decode replaces the rows with those of data, which was read from path.
+	Decode(path string, data []byte) error
+	Encode() ([]byte, error)
+
+	origins() iter.Seq[*Origin]
+	drop(unwanted func(Row) bool)
+}
+
+type rowPointer[T Row] interface {
+	*T
+	origin() *Origin
+}
+
+type table[T Row, P rowPointer[T]] struct {
+	file string
+	rows *[]T
+}
+
+func tableOf[T Row, P rowPointer[T]](file string, rows *[]T) Table { return table[T, P]{file, rows} }
+
+func (t table[T, P]) File() string { return t.file }
+
+func (t table[T, P]) Header() []string { return csvfile.Header[T]() }
+
+func (t table[T, P]) Len() int { return len(*t.rows) }
+
+func (t table[T, P]) Encode() ([]byte, error) { return csvfile.Encode(*t.rows) }
+
+func (t table[T, P]) Decode(path string, data []byte) (err error) {
+	*t.rows, err = csvfile.Decode[T](path, data)
+	return err
+}
+
+func (t table[T, P]) origins() iter.Seq[*Origin] {
+	return func(yield func(*Origin) bool) {
+		for i := range *t.rows {
+			if !yield(P(&(*t.rows)[i]).origin()) {
+				return
+			}
+		}
+	}
+}
+
+func (t table[T, P]) drop(unwanted func(Row) bool) {
+	*t.rows = slices.DeleteFunc(*t.rows, func(row T) bool { return unwanted(row) })
+}
+
+// Origins yields the origin of every row.
+func (s *Set) Origins() iter.Seq[*Origin] {
+	return func(yield func(*Origin) bool) {
+		for _, t := range s.Tables() {
+			for origin := range t.origins() {
+				if !yield(origin) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Inherit marks the set's own rows as coming from the run named base.
+func (s *Set) Inherit(base string) {
+	for origin := range s.Origins() {
+		if !origin.Inherited() {
+			origin.InheritedFrom = base
+		}
+	}
+}
+
+// Restrict drops the rows about other subjects and engines. It returns an error
+// for the first such row of each file, for callers to whom they are mistakes.
+func (s *Set) Restrict(subjects, engines []cell.Name) error {
+	var errs []error
+	for _, t := range s.Tables() {
+		var first error
+		t.drop(func(row Row) bool {
+			err := checkScope(row, subjects, engines)
+			if first == nil {
+				first = err
+			}
+			return err != nil
+		})
+		errs = append(errs, first)
+	}
+	return errors.Join(errs...)
+}
+
+func checkScope(row Row, subjects, engines []cell.Name) error {
+	scoped, ok := row.(interface {
+		about() (subject, engine cell.Name)
+	})
+	if !ok {
+		return nil
+	}
+	subject, engine := scoped.about()
+	kind, name, known := "subject", subject, subjects
+	if subject == "" {
+		kind, name, known = "engine", engine, engines
+	}
+	if slices.Contains(known, name) {
+		return nil
+	}
+	at := row.Where()
+	return fault.At(at.File, at.Line, "run.toml has no %s %q: correct the row, or add the %[1]s there%[3]s", kind, name, fault.Hint(string(name), known))
+}
+
+// Filter returns the rows that are wanted.
+func Filter[T any](rows []T, wanted func(T) bool) []T {
+	var kept []T
+	for _, row := range rows {
+		if wanted(row) {
+			kept = append(kept, row)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,105 @@
+package evidence
+
+import "sandpaper/internal/cell"
+
+// Condition is something that must hold before layers can be judged.
+type Condition string
+
+// The study's two pre-checks.
+const (
+	HostCapabilities Condition = "host-capabilities"
+	WorkloadBaseline Condition = "workload-baseline"
+)
+
+// UnmarshalText accepts only the known words.
+func (c *Condition) UnmarshalText(text []byte) error {
+	return cell.ParseWord(c, text, HostCapabilities, WorkloadBaseline)
+}
+
+// Precheck says whether a condition held.
+type Precheck struct {
+	Sample
+	Check  Condition             `csv:"check" row:"key"`
+	Passed cell.Maybe[cell.Flag] `csv:"passed"`
+	Origin
+}
+
+// Application says whether a layer is on.
+type Application string
+
+// The applications.
+const (
+	Applied    Application = "yes"
+	NotApplied Application = "no"
+	HostLacks  Application = "host-lacks"
+	Unread     Application = "unknown"
+)
+
+// UnmarshalText accepts only the known words.
+func (a *Application) UnmarshalText(text []byte) error {
+	return cell.ParseWord(a, text, Applied, NotApplied, HostLacks, Unread)
+}
+
+// Posture is one layer of an engine's host process, as it runs by default.
+type Posture struct {
+	Sample
+	Layer   Layer       `csv:"layer" row:"key"`
+	Applied Application `csv:"applied"`
+	Reading string      `csv:"reading"` // what /proc or the cgroup showed
+	Origin
+}
+
+// Rung is how much it takes an operator to add a layer.
+type Rung string
+
+// The study's ladder, easiest first, after the two cases in which no rung applies.
+const (
+	NoEffort     Rung = "none" // on by default, or the host lacks the layer
+	Trivial      Rung = "stack-trivial"
+	Policy       Rung = "stack-policy"
+	Redeploy     Rung = "stack-redeploy"
+	NotExposed   Rung = "not-exposed"
+	EngineBlocks Rung = "engine-blocks"
+)
+
+// UnmarshalText accepts only the known words.
+func (r *Rung) UnmarshalText(text []byte) error {
+	return cell.ParseWord(r, text, NoEffort, Trivial, Policy, Redeploy, NotExposed, EngineBlocks)
+}
+
+// Effort is the rung inferred from a product's source or documents.
+type Effort struct {
+	Subject cell.Name `csv:"subject" row:"key"`
+	Layer   Layer     `csv:"layer" row:"key"`
+	Effort  Rung      `csv:"effort"`
+	Origin
+}
+
+func (e Effort) about() (subject, engine cell.Name) { return e.Subject, "" }
+
+// Outcome is what came of really turning a layer on.
+type Outcome string
+
+// The outcomes.
+const (
+	Works     Outcome = "works"         // /proc shows it, and the workload ran
+	Breaks    Outcome = "engine-blocks" // the engine or the workload failed under it
+	Ignored   Outcome = "ignored"       // the engine accepted it, and /proc does not show it
+	Lacking   Outcome = "skipped"       // the host lacks it, whatever the engine said
+	Undecided Outcome = "inconclusive"
+)
+
+// UnmarshalText accepts only the known words.
+func (o *Outcome) UnmarshalText(text []byte) error {
+	return cell.ParseWord(o, text, Works, Breaks, Ignored, Lacking, Undecided)
+}
+
+// Trial is one start of the engine with a layer on. A driver that has no way
+// to ask for the layer leaves no row.
+type Trial struct {
+	Sample
+	Layer   Layer   `csv:"layer" row:"key"`
+	Outcome Outcome `csv:"outcome"`
+	Reading string  `csv:"reading"`
+	Origin
+}

@@ -28,6 +28,14 @@ type Author struct {
 	Affiliation string
 }
 
+// String returns the name, and the affiliation in brackets if there is one.
+func (a Author) String() string {
+	if a.Affiliation == "" {
+		return a.Name
+	}
+	return a.Name + " (" + a.Affiliation + ")"
+}
+
 // Position is a place in a source file, relative to the study's root.
 type Position struct {
 	File string
@@ -76,6 +84,9 @@ type Heading struct {
 	Text   Text
 }
 
+// String returns the number and the words of the heading.
+func (h Heading) String() string { return strings.TrimSpace(h.Number + " " + h.Text.String()) }
+
 // Paragraph is running text.
 type Paragraph struct {
 	Text Text
@@ -93,7 +104,8 @@ type Listing struct {
 	Text string
 }
 
-// Table is a numbered table.
+// Table is a numbered table. One with too many columns for a page is given as
+// several in a row, which share their Number.
 type Table struct {
 	Number  int
 	ID      string

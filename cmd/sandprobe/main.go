@@ -4,6 +4,10 @@
 //	sandprobe serve             answer requests on standard input, each in a child
 //	sandprobe init [poweroff]   be a microVM's init: mount, serve on the console, reboot
 //	sandprobe hello             reply with the kernel's release
+//	sandprobe devices           survey /dev, and try the ioctls on harmless devices
+//	sandprobe primitives        try each primitive in a child of its own
+//	sandprobe leaks             read the values that may give the host away
+//	sandprobe workload SPEC     run a workload
 //
 // docs/probes.md describes what is measured.
 package main

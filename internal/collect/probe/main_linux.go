@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,17 +13,47 @@ func Main(args []string) error {
 	if len(args) == 0 {
 		return errors.New("this program is run by sandpaper: try sandpaper collect probes --help")
 	}
-	switch args[0] {
+	command, argument := args[0], ""
+	if len(args) > 1 {
+		argument = args[1]
+	}
+	switch command {
 	case "serve":
 		return serveStandardStreams()
 	case "init":
-		return boot(slices.Contains(args[1:], "poweroff"))
+		return boot(argument == "poweroff")
 	case "hello":
-		var name unix.Utsname
-		if err := unix.Uname(&name); err != nil {
+		return reply(hello())
+	case "devices":
+		return reply(surveyDevices())
+	case "leaks":
+		return reply(ReadLeaks(os.DirFS("/")), nil)
+	case "primitives":
+		return reply(tryPrimitives(), nil)
+	case "primitive":
+		return reply(tryPrimitive(argument), nil)
+	case "workload":
+		workload, err := parseWorkload(argument)
+		if err != nil {
 			return err
 		}
-		return Write(os.Stdout, Hello{Kernel: unix.ByteSliceToString(name.Release[:])})
+		return reply(workload.run(), nil)
+	case "round":
+		return runRound(argument)
 	}
-	return fmt.Errorf("unknown command %q", args[0])
+	return fmt.Errorf("unknown command %q", command)
+}
+
+func reply(message any, err error) error {
+	if err != nil {
+		return err
+	}
+	return Write(os.Stdout, message)
+}
+
+func hello() (Hello, error) {
+	var name unix.Utsname
+	err := unix.Uname(&name)
+	mode, _ := unix.PrctlRetInt(unix.PR_GET_SECCOMP, 0, 0, 0, 0) // a kernel without seccomp has no filter
+	return Hello{Kernel: unix.ByteSliceToString(name.Release[:]), Filtered: mode == unix.SECCOMP_MODE_FILTER}, err
 }

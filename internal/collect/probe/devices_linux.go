@@ -1,0 +1,102 @@
+package probe
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Opening a device can have an effect: a watchdog arms, and later reboots the
+// host. So only these are opened, and only if name and number both agree.
+//
+// /dev/random and /dev/urandom are harmless too, but their driver answers EINVAL
+// to any command at all, which the study's rule would count as ten acknowledged.
+var harmlessDevices = []struct {
+	path         string
+	major, minor uint32
+}{
+	{"/dev/null", 1, 3},
+	{"/dev/zero", 1, 5},
+	{"/dev/full", 1, 7},
+	{"/dev/ptmx", 5, 2},
+	{"/dev/fuse", 10, 229},
+}
+
+// x/sys lacks the FIO commands. These numbers hold on amd64 and arm64.
+var ioctlNumbers = map[string]uintptr{
+	"FIONREAD":   0x541b,
+	"FIONBIO":    0x5421,
+	"FIOCLEX":    0x5451,
+	"FIONCLEX":   0x5450,
+	"FIOQSIZE":   0x5460,
+	"TIOCGWINSZ": unix.TIOCGWINSZ,
+	"TCGETS":     unix.TCGETS,
+	"BLKGETSIZE": unix.BLKGETSIZE,
+	"BLKSSZGET":  unix.BLKSSZGET,
+	"_IOC_NULL":  0,
+}
+
+func surveyDevices() (Devices, error) {
+	entries, err := os.ReadDir("/dev")
+	if err != nil {
+		return Devices{}, err
+	}
+	devices := Devices{Entries: len(entries), KVM: askKVM()}
+	err = filepath.WalkDir("/dev", func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type()&fs.ModeCharDevice != 0 {
+			devices.Character++
+		}
+		return nil
+	})
+	for _, d := range harmlessDevices {
+		if fd, ok := openDevice(d.path, d.major, d.minor); ok {
+			devices.Opened = append(devices.Opened, Device{Name: d.path, Ioctls: askCatalog(fd)})
+			_ = unix.Close(fd)
+		}
+	}
+	return devices, err
+}
+
+func openDevice(path string, major, minor uint32) (fd int, ok bool) {
+	var stat unix.Stat_t
+	if unix.Stat(path, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFCHR || stat.Rdev != unix.Mkdev(major, minor) {
+		return 0, false
+	}
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
+	return fd, err == nil
+}
+
+func askCatalog(fd int) []Call {
+	var calls []Call
+	for _, name := range Ioctls() {
+		argument := [32]uint64{1} // larger than any answer; the 1 keeps FIONBIO non-blocking
+		_, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(fd), ioctlNumbers[name], uintptr(unsafe.Pointer(&argument)))
+		calls = append(calls, Call{Name: name, Errno: errnoName(errno)})
+	}
+	return calls
+}
+
+// askKVM makes the study's three read-only calls. It creates no machine.
+func askKVM() []Call {
+	fd, ok := openDevice("/dev/kvm", 10, 232)
+	if !ok {
+		return nil
+	}
+	defer unix.Close(fd)
+	ask := func(name string, command, argument uintptr) Call {
+		value, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(fd), command, argument)
+		if errno != 0 {
+			return Call{Name: name, Errno: errnoName(errno)}
+		}
+		return Call{Name: name, Value: int(value)}
+	}
+	const capNrVCPUs = 9
+	return []Call{
+		ask("KVM_GET_API_VERSION", 0xae00, 0),
+		ask("KVM_GET_VCPU_MMAP_SIZE", 0xae04, 0),
+		ask("KVM_CAP_NR_VCPUS", 0xae03, capNrVCPUs),
+	}
+}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"sandpaper/internal/cell"
+	"sandpaper/internal/store"
+)
+
+// app is what every command shares: the streams and the global flags.
+type app struct {
+	stdout, stderr io.Writer
+	dir, runName   string
+}
+
+func (a *app) study() (*store.Study, error) { return store.Open(a.dir) }
+
+// run opens the chosen run for reading.
+func (a *app) run() (*store.Run, error) {
+	study, err := a.study()
+	if err != nil {
+		return nil, err
+	}
+	return study.Run(a.runName)
+}
+
+// change calls work with the chosen run, while no other command can write to it.
+func (a *app) change(ctx context.Context, work func(*store.Run) error) error {
+	run, err := a.run()
+	if err != nil {
+		return err
+	}
+	unlock, err := a.lock(ctx, run.Study, run.Name)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return work(run)
+}
+
+func (a *app) lock(ctx context.Context, study *store.Study, run cell.Name) (unlock func(), err error) {
+	return study.Lock(ctx, run, func() {
+		fmt.Fprintf(a.stderr, "waiting for another sandpaper command to finish with run %s\n", run)
+	})
+}
+
+func (a *app) printJSON(v any) error {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(v)
+}
+
+func (a *app) completeRuns(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return a.complete(func(s *store.Study) []cell.Name {
+		runs, _ := s.Runs()
+		return runs
+	})
+}
+
+func (a *app) completeSubjects(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return a.complete(func(s *store.Study) []cell.Name { return s.Config.Scope().SubjectNames() })
+}
+
+func (a *app) complete(names func(*store.Study) []cell.Name) ([]string, cobra.ShellCompDirective) {
+	var words []string
+	if study, err := a.study(); err == nil {
+		for _, name := range names(study) {
+			words = append(words, string(name))
+		}
+	}
+	return words, cobra.ShellCompDirectiveNoFileComp
+}
+
+// parseNames reads the values of a repeated flag such as --subject.
+func parseNames(flag string, values []string) ([]cell.Name, error) {
+	names := make([]cell.Name, len(values))
+	for i, value := range values {
+		if err := names[i].UnmarshalText([]byte(value)); err != nil {
+			return nil, fmt.Errorf("--%s: %w", flag, err)
+		}
+	}
+	return names, nil
+}

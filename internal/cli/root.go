@@ -1,0 +1,93 @@
+// Package cli is the command line. It joins the stages, which never import one
+// another, and holds no logic of its own.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"sandpaper/internal/fault"
+)
+
+// Exit statuses.
+const (
+	exitDone     = 0
+	exitUnmet    = 1
+	exitBadInput = 2
+)
+
+// The files of this package add their commands to these lists in init.
+var commands, collectors []func(*app) *cobra.Command
+
+// Main runs one command and returns the exit status.
+func Main(args []string, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	root := newRoot(&app{stdout: stdout, stderr: stderr})
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return exitDone
+	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = fault.Unmetf("interrupted")
+	}
+	fmt.Fprintln(stderr, "sandpaper:", err)
+	if _, unmet := errors.AsType[*fault.Unmet](err); unmet {
+		return exitUnmet
+	}
+	return exitBadInput
+}
+
+func newRoot(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "sandpaper",
+		Short: "Regenerate a security study of AI code sandboxes from its evidence",
+		Long: `Sandpaper collects evidence about AI code sandboxes, turns it into verdict
+tables, and renders the paper. Every number can be traced to raw CSV rows.
+
+Exit status: 0 done; 1 a check did not hold; 2 bad usage or bad input.`,
+		Example:       "  sandpaper build\n  sandpaper verify --run published",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(usageError)
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.dir, "directory", "C", "", "the study's root `DIR` (default: the working directory or a parent)")
+	flags.StringVar(&a.runName, "run", "", "the `NAME` of the run (default: from study.toml)")
+	_ = root.MarkPersistentFlagDirname("directory") // both fail only for a flag that does not exist
+	_ = root.RegisterFlagCompletionFunc("run", a.completeRuns)
+
+	collect := &cobra.Command{
+		Use:     "collect",
+		Short:   "Record fresh evidence in a run",
+		Long:    "Collect observes the world and writes raw rows. It judges nothing.\nCollect advisories before repos, which looks for the fix of each advisory.",
+		Example: "  sandpaper collect advisories --run autumn\n  sandpaper collect repos --run autumn",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return usageError(cmd, errors.New("say what to collect: advisories, repos or probes"))
+		},
+	}
+	for _, build := range collectors {
+		collect.AddCommand(build(a))
+	}
+	root.AddCommand(collect)
+	for _, build := range commands {
+		root.AddCommand(build(a))
+	}
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nSee `%s --help`.", err, cmd.CommandPath()) //nolint:staticcheck // a hint for people, on a line of its own
+}

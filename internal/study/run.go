@@ -1,0 +1,46 @@
+package study
+
+import (
+	"errors"
+	"io/fs"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"sandpaper/internal/cell"
+)
+
+// Run is run.toml: all that analysis needs besides raw rows.
+type Run struct {
+	Name   cell.Name `toml:"-"` // its folder's
+	Format int       `toml:"format"`
+	AsOf   cell.Date `toml:"as_of"`
+	Base   cell.Name `toml:"base,omitempty"`
+	Rules  Rules     `toml:"rules"`
+	Scope
+}
+
+// ReadRun reads the run.toml at path.
+func ReadRun(fsys fs.FS, path string, name cell.Name) (*Run, error) {
+	r := &Run{Name: name, Rules: unsetRules()}
+	file, err := decode(fsys, path, r)
+	if err != nil {
+		return nil, err
+	}
+	if r.AsOf == (cell.Date{}) {
+		return nil, file.at("", "as_of is missing: add the run's date as YYYY-MM-DD")
+	}
+	return r, errors.Join(r.Rules.validate(file), r.validate(file))
+}
+
+// Encode returns the text of run.toml.
+func (r *Run) Encode() ([]byte, error) {
+	const preamble = "# A copy of the study's rules and subjects from when this run began.\n# Later changes to study.toml do not reach it.\n\n"
+	data, err := toml.Marshal(r)
+	return append([]byte(preamble), data...), err
+}
+
+// Window returns the first and last day of the CVE window, which ends the day before the as-of date.
+func (r *Run) Window() (first, last cell.Date) {
+	last = r.AsOf.AddDays(-1)
+	return last.AddMonths(-r.Rules.CVE.WindowMonths), last
+}

@@ -1,0 +1,228 @@
+package typeset
+
+import (
+	"slices"
+
+	"sandpaper/internal/render/doc"
+)
+
+// Fit is how a table is made to fit the width of the text.
+type Fit struct {
+	Size    Length // of the type
+	Panels  []Panel
+	Wrapped bool // some cell of the body takes more than one line
+}
+
+// Panel is the columns that stand side by side. A table too wide for the page
+// has several, one below the other, and each repeats the first column.
+type Panel struct {
+	Columns []int
+	Widths  []Length
+	Gap     Length
+}
+
+// Width returns the width of the columns and the gaps between them.
+func (p Panel) Width() Length { return sum(p.Widths) + p.Gap*Length(len(p.Widths)-1) }
+
+const (
+	widestGap     = 26 * Point
+	widestWord    = 110 * Point // no column need be wider to keep a word whole
+	narrowestText = 56 * Point  // no column of running text is squeezed further
+)
+
+// tableSizes are tried in turn.
+var tableSizes = [...]struct{ size, gap Length }{{9 * Point, 9 * Point}, {8 * Point, 6 * Point}}
+
+func cellStyle(size Length) style { return style{size, size * 6 / 5, 0, flushLeft} }
+
+// FitTable chooses the size of a table's type and the widths of its columns.
+func FitTable(t doc.Table) Fit {
+	var fit Fit
+	var columns []column
+	for _, try := range tableSizes {
+		columns = measureColumns(t, cellStyle(try.size))
+		fit = Fit{Size: try.size, Panels: divide(columns, try.gap)}
+		if len(fit.Panels) <= 1 {
+			break
+		}
+	}
+	for i := range fit.Panels {
+		panel := &fit.Panels[i]
+		panel.share(columns)
+		for j, c := range panel.Columns {
+			lines := columns[c].lines(panel.Widths[j])
+			fit.Wrapped = fit.Wrapped || slices.Max(append(lines[1:], 1)) > 1
+		}
+	}
+	return fit
+}
+
+// word is what a cell would rather not divide, with the space that follows it.
+type word struct{ width, space Length }
+
+// column is the words of a heading and of each cell below it.
+type column struct {
+	cells       [][]word
+	least, most Length
+}
+
+func measureColumns(t doc.Table, s style) []column {
+	const safety = Point / 2 // for kerns across the joints of a word
+	columns := make([]column, len(t.Columns))
+	for i := range columns {
+		c := &columns[i]
+		add := func(items []item, floor Length) {
+			words := wordsOf(items)
+			c.cells = append(c.cells, words)
+			c.most = max(c.most, natural(items)+safety)
+			c.least = max(c.least, min(natural(items), floor)+safety)
+			for _, w := range words {
+				c.least = max(c.least, min(w.width, widestWord)+safety)
+			}
+		}
+		add(s.bold().itemize(plain(t.Columns[i].Heading)), 0)
+		for _, row := range t.Rows {
+			add(s.itemize(cellOf(row, i)), narrowestText)
+		}
+	}
+	return columns
+}
+
+func cellOf(row []doc.Text, column int) doc.Text {
+	if column < len(row) {
+		return row[column]
+	}
+	return nil
+}
+
+func wordsOf(items []item) []word {
+	words := []word{{}}
+	for _, it := range items {
+		last := &words[len(words)-1]
+		switch {
+		case !it.breaks():
+			last.width += it.width
+		case it.cost <= costNatural:
+			last.space = it.width
+			words = append(words, word{})
+		}
+	}
+	return words
+}
+
+// lines estimates how many lines each cell takes at a width.
+func (c column) lines(width Length) []int {
+	lines := make([]int, len(c.cells))
+	for i, words := range c.cells {
+		lines[i] = 1
+		var x Length
+		for _, w := range words {
+			if x > 0 && x+w.width > width {
+				lines[i]++
+				x = 0
+			}
+			for x += w.width; x > width; x -= width {
+				lines[i]++
+			}
+			x += w.space
+		}
+	}
+	return lines
+}
+
+// divide deals the columns, at their narrowest, evenly into as few panels as hold them.
+func divide(columns []column, gap Length) []Panel {
+	deal := func(most int) []Panel {
+		var panels []Panel
+		for i, c := range columns {
+			last := len(panels) - 1
+			if last < 0 || len(panels[last].Columns) > most || panels[last].Width()+gap+c.least > TextWidth {
+				panels = append(panels, Panel{[]int{0}, []Length{columns[0].least}, gap})
+				last++
+			}
+			if i > 0 {
+				panels[last].Columns = append(panels[last].Columns, i)
+				panels[last].Widths = append(panels[last].Widths, c.least)
+			}
+		}
+		return panels
+	}
+	panels := deal(len(columns))
+	if n := len(panels); n > 1 {
+		if even := deal((len(columns) - 1 + n - 1) / n); len(even) == n {
+			return even
+		}
+	}
+	return panels
+}
+
+// share hands out the panel's spare width: first where it saves the most
+// lines for each point, then to columns that still wrap, then to the gaps.
+func (p *Panel) share(all []column) {
+	columns := make([]column, len(p.Columns))
+	lines := make([][]int, len(p.Columns))
+	for i, c := range p.Columns {
+		columns[i], lines[i] = all[c], all[c].lines(p.Widths[i])
+	}
+	for {
+		spare, before := TextWidth-p.Width(), height(lines)
+		best, bestStep, bestSaving := -1, Length(1), 0
+		for i, c := range columns {
+			now, limit := lines[i], min(spare, c.most-p.Widths[i])
+			for step := min(limit, 4*Point); step > 0; step = min(limit, step*3/2) {
+				lines[i] = c.lines(p.Widths[i] + step)
+				if saving := before - height(lines); Length(saving)*bestStep > Length(bestSaving)*step {
+					best, bestStep, bestSaving = i, step, saving
+				}
+				if step == limit {
+					break
+				}
+			}
+			lines[i] = now
+		}
+		if best < 0 {
+			break
+		}
+		p.Widths[best] += bestStep
+		lines[best] = columns[best].lines(p.Widths[best])
+	}
+
+	var wanted Length
+	for i, c := range columns {
+		wanted += c.most - p.Widths[i]
+	}
+	if spare := min(wanted, TextWidth-p.Width()); spare > 0 {
+		for i, c := range columns {
+			p.Widths[i] += (c.most - p.Widths[i]) * spare / wanted
+		}
+	}
+	if gaps := Length(len(columns) - 1); gaps > 0 {
+		// A table nearly as wide as the text looks like a mistake, so it is stretched.
+		if p.Gap += (TextWidth - p.Width()) / gaps; (p.Gap-widestGap)*gaps > TextWidth/5 {
+			p.Gap = widestGap
+		}
+	}
+}
+
+// height scores a table by its rows' heights. Every cell's lines count a
+// little, so that widening one of two equally tall cells is seen as progress.
+func height(lines [][]int) int {
+	score := 0
+	for row := range lines[0] {
+		tallest := 0
+		for _, column := range lines {
+			tallest = max(tallest, column[row])
+			score += column[row]
+		}
+		score += 4 * tallest
+	}
+	return score
+}
+
+func sum(lengths []Length) Length {
+	var total Length
+	for _, length := range lengths {
+		total += length
+	}
+	return total
+}

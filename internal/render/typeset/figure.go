@@ -1,0 +1,65 @@
+package typeset
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+
+	"sandpaper/internal/render/doc"
+)
+
+func figure(f doc.Figure) *float {
+	below := whole(captionLines(fmt.Sprintf("Figure %d", f.Number), f.Caption), captionSpace)
+	below = append(below, whole(noteLines(Sourced(nil, f.Sources)), 2*Point)...)
+
+	picture := Picture{f.Drawing, lengthOf(f.Drawing.Width), lengthOf(f.Drawing.Height)}
+	if picture.Width > TextWidth {
+		picture.Width, picture.Height = TextWidth, picture.Height*TextWidth/picture.Width
+	}
+	if room := max(textHeight-extent(below), textHeight/2); picture.Height > room {
+		picture.Width, picture.Height = picture.Width*room/picture.Height, room
+	}
+	box := &Box{Height: picture.Height}
+	box.put(0, 0, Anchor{ID: f.ID})
+	box.put((TextWidth-picture.Width)/2, 0, picture)
+	return &float{kind: figures, pieces: append([]piece{{box: box}}, below...)}
+}
+
+func lengthOf(l vg.Length) Length { return Length(math.Round(l.Points() * float64(Point))) }
+
+func captionLines(label string, caption doc.Text) []*Box {
+	return centredIfShort(smallStyle, slices.Concat(doc.Text{{Text: label + ": ", Style: doc.Bold}}, caption))
+}
+
+func noteLines(note doc.Text) []*Box {
+	if len(note) == 0 {
+		return nil
+	}
+	return centredIfShort(noteStyle, note)
+}
+
+func centredIfShort(s style, text doc.Text) []*Box {
+	if s.width(text) <= TextWidth {
+		s.align = centred
+	}
+	return s.lines(text, TextWidth)
+}
+
+// Sourced returns a note followed by the names of the files behind a table or figure.
+func Sourced(note doc.Text, sources []string) doc.Text {
+	if len(sources) == 0 {
+		return note
+	}
+	text := slices.Clone(note)
+	before := "Data:\u00a0"
+	if len(note) > 0 {
+		before = " " + before
+	}
+	for _, source := range sources {
+		text = append(text, doc.Span{Text: before}, doc.Span{Text: source, Style: doc.Code})
+		before = ", "
+	}
+	return text
+}

@@ -1,0 +1,194 @@
+package figure
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sandpaper/internal/cell"
+	"sandpaper/internal/result"
+)
+
+// Words that stand in a cell where a number or a name would.
+const (
+	inconclusive = string(result.Inconclusive)
+	opaque       = string(result.Opaque)
+	unbounded    = string(result.Unbounded)
+	unmeasured   = "unmeasured"
+	rolling      = "rolling"
+)
+
+// largestAmount keeps the arithmetic of axes far from overflow.
+const largestAmount = 1_000_000_000
+
+// footnoted are the marks that a figure shows as a sign after the value.
+var footnoted = []struct {
+	mark result.Mark
+	sign string
+}{{result.Assumed, "*"}, {result.Provisional, "†"}}
+
+// input reads results for one figure. It keeps the first error, so that drawing
+// code need not check each cell.
+type input struct {
+	results *result.Set
+	signed  map[result.Mark]bool
+	err     error
+}
+
+func newInput(results *result.Set) *input {
+	return &input{results: results, signed: map[result.Mark]bool{}}
+}
+
+func (in *input) failf(format string, args ...any) {
+	if in.err == nil {
+		in.err = fmt.Errorf(format, args...)
+	}
+}
+
+func (in *input) table(name string) *result.Table {
+	t, ok := in.results.Table(name)
+	if !ok {
+		in.failf("the run has no table %s: run `sandpaper analyze`", name)
+		return &result.Table{Name: name}
+	}
+	return t
+}
+
+func (in *input) columns(table string) []string {
+	var names []string
+	for _, c := range in.table(table).Columns {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+func (in *input) rows(table string) []row {
+	t := in.table(table)
+	all := make([]row, len(t.Rows))
+	for i := range all {
+		all[i] = row{in, t, i}
+	}
+	return all
+}
+
+// find returns the first row that has value in column, or else a row in which
+// every cell is inconclusive.
+func (in *input) find(table, column, value string) row {
+	for _, r := range in.rows(table) {
+		if r.text(column) == value {
+			return r
+		}
+	}
+	return row{in: in}
+}
+
+// fact returns a fact as a cell; one that the run lacks is inconclusive.
+func (in *input) fact(key string) result.Cell {
+	if f, ok := in.results.Fact(key); ok {
+		return result.Cell{Value: f.Value, Fact: f}
+	}
+	return result.Cell{Value: result.Inconclusive}
+}
+
+func (in *input) factAmount(key string) amount { return in.amount(in.fact(key)) }
+
+// sign returns what to print after the cell's value, and notes that it needs a footnote.
+func (in *input) sign(c result.Cell) string {
+	for _, f := range footnoted {
+		if c.Fact != nil && c.Fact.Mark == f.mark {
+			in.signed[f.mark] = true
+			return f.sign
+		}
+	}
+	return ""
+}
+
+func (in *input) footnotes() string {
+	var notes []string
+	for _, f := range footnoted {
+		if in.signed[f.mark] {
+			notes = append(notes, f.sign+" "+f.mark.Meaning()+".")
+		}
+	}
+	return strings.Join(notes, " ")
+}
+
+// amount is a whole number, or the word that a cell has in place of one.
+type amount struct {
+	n     int
+	known bool
+	exact bool   // known, and bears no mark
+	text  string // as printed
+}
+
+func (in *input) amount(c result.Cell) amount {
+	text := string(c.Value)
+	n, ok := c.Value.Int()
+	if !ok {
+		if stated(text) && text != unbounded {
+			in.failf("%q is not a whole number: run `sandpaper analyze`", text)
+		}
+		return amount{text: text}
+	}
+	if n < -largestAmount || n > largestAmount {
+		in.failf("%d is too large to draw: correct the raw rows behind it", n)
+		return amount{text: text}
+	}
+	plain := strings.Replace(text, "-", "−", 1)
+	text = plain + in.sign(c)
+	switch {
+	case c.Fact == nil:
+	case c.Fact.Mark == result.LowerBound:
+		text = "≥ " + text
+	case c.Fact.Mark == result.Approximate:
+		text = "≈ " + text
+	}
+	return amount{n: n, known: true, exact: text == plain, text: text}
+}
+
+// stated reports whether text is a value rather than a word for the lack of one.
+func stated(text string) bool {
+	return !slices.Contains([]result.Value{"", result.Inconclusive, result.Opaque, result.None, result.NotApplicable}, result.Value(text))
+}
+
+type row struct {
+	in    *input
+	table *result.Table // nil for a row that the table lacks
+	index int
+}
+
+func (r row) cell(column string) result.Cell {
+	if r.table == nil {
+		return result.Cell{Value: result.Inconclusive}
+	}
+	if !slices.ContainsFunc(r.table.Columns, func(c result.Column) bool { return c.Name == column }) {
+		r.in.failf("table %s has no column %s: run `sandpaper analyze`", r.table.Name, column)
+	}
+	return r.table.Cell(r.index, column)
+}
+
+// text returns a cell on one line.
+func (r row) text(column string) string {
+	return strings.Join(strings.Fields(string(r.cell(column).Value)), " ")
+}
+
+func (r row) amount(column string) amount { return r.in.amount(r.cell(column)) }
+
+func (r row) sign(column string) string { return r.in.sign(r.cell(column)) }
+
+func (r row) date(column string) (cell.Date, bool) {
+	value := r.cell(column).Value
+	day, ok := value.Date()
+	if !ok && stated(string(value)) {
+		r.in.failf("%q is not a date: run `sandpaper analyze`", value)
+	}
+	return day, ok
+}
+
+func texts(rows []row, column string) []string {
+	all := make([]string, len(rows))
+	for i, r := range rows {
+		all[i] = r.text(column)
+	}
+	return all
+}

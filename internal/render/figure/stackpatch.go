@@ -1,0 +1,27 @@
+package figure
+
+func drawStackPatch(s *sheet, in *input) {
+	pins := in.rows("pins")
+	if len(pins) == 0 {
+		s.nothing("This run has no pins.")
+		return
+	}
+	c := scatter{
+		highest: len(in.rows("layers")),
+		xTitle:  "Hardening layers that an operator cannot add (fewer is better)",
+		yTitle:  "Pin verdict",
+	}
+	for _, verdict := range []string{"current", "moderate", "frozen", opaque, inconclusive} {
+		c.bands = append(c.bands, band{name: verdict, title: verdict, symbol: standingOf(verdict).symbol})
+	}
+	for _, pin := range pins {
+		name, verdict := pin.text("subject"), pin.text("verdict")
+		p := point{name, in.find("stacking", "subject", name).amount("foreclosed"), filled(circle, blue)}
+		if p.count.known && !p.count.exact {
+			p.label += " (" + p.count.text + ")"
+		}
+		c.add(verdict, p)
+	}
+	c.dropIfEmpty(opaque, inconclusive)
+	s.scatter(c)
+}

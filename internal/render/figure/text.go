@@ -1,0 +1,70 @@
+package figure
+
+import (
+	"fmt"
+	"sort"
+	"strings"
+	"unicode"
+)
+
+// width measures without kerning, since no edition kerns.
+func (t typeStyle) width(text string) float64 {
+	face, sum := t.face(), 0.0
+	for _, r := range text {
+		sum += face.Width(string(r)).Points()
+	}
+	return sum
+}
+
+// widest returns the width of the widest text, up to limit.
+func (t typeStyle) widest(texts []string, limit float64) float64 {
+	most := 0.0
+	for _, text := range texts {
+		most = max(most, t.width(text))
+	}
+	return min(most, limit)
+}
+
+// shorten fits text to room. It drops the middle, because names that begin
+// alike tend to differ at the end.
+func (t typeStyle) shorten(text string, room float64) string {
+	if t.width(text) <= room {
+		return text
+	}
+	runes := []rune(text)
+	keep := func(n int) string { return string(runes[:n-n/2]) + "…" + string(runes[len(runes)-n/2:]) }
+	tooMany := sort.Search(len(runes), func(n int) bool { return t.width(keep(n)) > room })
+	if tooMany == 0 {
+		return ""
+	}
+	return keep(tooMany - 1)
+}
+
+// flow joins items into lines no wider than room. Past the most lines allowed,
+// the last one says how many items were left out.
+func (t typeStyle) flow(items []string, room float64, most int) []string {
+	var lines []string
+	var firsts []int // the item that opens each line
+	for i, item := range items {
+		if last := len(lines) - 1; last >= 0 && t.width(lines[last]+" "+item) <= room {
+			lines[last] += " " + item
+			continue
+		}
+		if len(lines) == most {
+			lines[most-1] = andMore(len(items) - firsts[most-1])
+			break
+		}
+		lines, firsts = append(lines, t.shorten(item, room)), append(firsts, i)
+	}
+	return lines
+}
+
+func andMore(n int) string { return fmt.Sprintf("and %d more, not drawn", n) }
+
+// counted puts a noun after a number, with an s unless the number is 1.
+func counted(number, noun string) string {
+	if strings.TrimFunc(number, func(r rune) bool { return !unicode.IsDigit(r) }) == "1" {
+		return number + " " + noun
+	}
+	return number + " " + noun + "s"
+}

@@ -1,0 +1,173 @@
+// Package advisories records what CVE.org, GitHub, OSV and NVD say of each
+// engine, from the services or from a folder of their records.
+//
+// It writes one row for each record and engine, and judges nothing: aliases are
+// not merged, and rejected records, mentions and late records are all kept.
+// Descriptions are searched for an engine's name but never stored.
+package advisories
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sandpaper/internal/cell"
+	"sandpaper/internal/evidence"
+	"sandpaper/internal/study"
+)
+
+// A Collector fills in the advisory rows of one run.
+type Collector struct {
+	run      *study.Run
+	services study.Services
+	engines  []engine
+	labels   *evidence.Set
+	notify   func(format string, args ...any)
+}
+
+// New returns a collector for those of the run's engines that have a repository.
+// It shows progress through notify, which it calls from several goroutines.
+func New(config *study.Config, run *study.Run, labels *evidence.Set, notify func(format string, args ...any)) (*Collector, error) {
+	c := &Collector{run: run, services: config.Services, labels: labels, notify: notify}
+	for _, name := range run.EngineNames() {
+		switch e, err := config.Engine(name); {
+		case err != nil:
+			return nil, err
+		case e.Repository.Name == "":
+			notify("%s: passed over, since %s gives it no repository", name, study.ConfigFile)
+		default:
+			c.engines = append(c.engines, newEngine(e))
+		}
+	}
+	return c, nil
+}
+
+// FromFolder reads the records below dir into raw. A source that fails is in
+// the report; after an error, raw is not to be saved.
+func (c *Collector) FromFolder(ctx context.Context, dir string, raw *evidence.Set) (Report, error) {
+	records, source, errs := readFolder(ctx, dir, c.engines, raw)
+	if ctx.Err() != nil {
+		return Report{}, ctx.Err()
+	}
+	var report Report
+	report.fail(dir, errs)
+	for _, e := range c.engines {
+		rows, unfit := e.rows(records, knownIDs(raw, e.name), c.run.AsOf)
+		report.fail(dir, unfit)
+		// A record that cannot be read may be any engine's.
+		rows.Coverage = []evidence.Coverage{coverage(e.name, "folder", source, evidence.Partial, c.run.AsOf, slices.Concat(errs, unfit))}
+		c.enter(raw, e.name, rows, &report)
+	}
+	return report, nil
+}
+
+func readFolder(ctx context.Context, dir string, engines []engine, raw *evidence.Set) (records []record, source string, errs []error) {
+	wanted := func(r record) bool {
+		return slices.ContainsFunc(engines, func(e engine) bool { _, ok := e.recognise(r); return ok })
+	}
+	name := "folder " + filepath.Base(dir)
+	f, err := openFolder(ctx, dir, wanted)
+	if err != nil {
+		return nil, name, []error{err}
+	}
+	ids := map[string]bool{}
+	for _, e := range engines {
+		maps.Copy(ids, e.identifiers(f.records()))
+		maps.Copy(ids, knownIDs(raw, e.name))
+	}
+	f.widen(ids, wanted)
+	for _, file := range f.files {
+		for _, err := range flatten(file.err) {
+			errs = append(errs, fmt.Errorf("%s: %w", file.path, err))
+		}
+	}
+	count, digest := f.contents()
+	if count == 0 && errs == nil {
+		return nil, name, []error{errors.New("holds no CVE JSON 5, OSV or NVD record in a .json file")}
+	}
+	return f.records(), fmt.Sprintf("%d stored records sha256:%s", count, digest), errs
+}
+
+// FromServices asks the services, and counts the kernel's CVEs. It reports as FromFolder does.
+func (c *Collector) FromServices(ctx context.Context, access Access, raw *evidence.Set) (Report, error) {
+	if err := c.services.Validate(); err != nil {
+		return Report{}, err
+	}
+	var report Report
+	day := c.run.AsOf
+	if access.Today.Before(day) {
+		day = access.Today
+		report.fail("as-of date", []error{fmt.Errorf("%s has not come yet: collect again on that day", c.run.AsOf)})
+	}
+	clients := c.connect(access)
+	for _, e := range c.engines {
+		c.notify("%s: asking the services", e.name)
+		known := knownIDs(raw, e.name)
+		found := clients.search(ctx, e, known)
+		if ctx.Err() != nil {
+			return Report{}, ctx.Err()
+		}
+		var records []record
+		for _, f := range found {
+			records = append(records, f.records...)
+		}
+		rows, unfit := e.rows(records, known, day)
+		found[evidence.OSV].add(nil, errors.Join(unfit...)) // only OSV has ids of other shapes
+		for _, database := range slices.Sorted(maps.Keys(found)) {
+			errs := found[database].errs
+			report.fail(string(database), errs)
+			rows.Coverage = append(rows.Coverage, coverage(e.name, string(database), clients[database].base.String(), evidence.Whole, day, errs))
+		}
+		c.enter(raw, e.name, rows, &report)
+	}
+	if c.services.KernelCNA != "" && day == c.run.AsOf {
+		c.notify("counting the kernel's CVEs")
+		report.fail("the kernel's count", flatten(c.countKernel(ctx, clients[evidence.NVD], raw)))
+	}
+	return report, ctx.Err()
+}
+
+func (c *Collector) countKernel(ctx context.Context, nvd *client, raw *evidence.Set) error {
+	first, last := c.run.Window()
+	count, err := countNVD(ctx, nvd, c.services.KernelCNA, first, last)
+	switch {
+	case err != nil:
+		return err
+	case count == 0: // NVD answers an unknown identifier as it does a quiet window
+		return fmt.Errorf("NVD has no CVE of the authority %s in the window: check services.kernel_cna", c.services.KernelCNA)
+	}
+	raw.Baselines = append(evidence.Filter(raw.Baselines, evidence.Baseline.Inherited), evidence.Baseline{
+		From: first, Through: last, Count: cell.Count(count),
+		Origin: evidence.Origin{
+			Provenance: evidence.Collected, Source: nvd.base.String() + "?sourceIdentifier=" + c.services.KernelCNA, Observed: c.run.AsOf,
+			Note: "assigned by the kernel's CNA and not rejected, by NVD's date of publication",
+		},
+	})
+	return nil
+}
+
+func coverage(engine cell.Name, channel, source string, extent evidence.Extent, day cell.Date, errs []error) evidence.Coverage {
+	row := evidence.Coverage{
+		Topic: evidence.OnAdvisories, Name: engine, Channel: channel, Extent: extent, Through: cell.Known(day),
+		Origin: evidence.Origin{Provenance: evidence.Collected, Source: source, Observed: day},
+	}
+	if len(errs) > 0 {
+		row.Extent, row.Through, row.Note = evidence.Nothing, cell.Maybe[cell.Date]{}, strings.Join(reasons(errs), "; ")
+	}
+	return row
+}
+
+// knownIDs returns the ids of the advisories that the run has inherited for an engine.
+func knownIDs(raw *evidence.Set, engine cell.Name) map[string]bool {
+	ids := map[string]bool{}
+	for _, row := range raw.Advisories {
+		if row.Engine == engine && row.Inherited() {
+			ids[string(row.ID)] = true
+		}
+	}
+	return ids
+}

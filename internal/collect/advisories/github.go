@@ -1,0 +1,150 @@
+package advisories
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"sandpaper/internal/evidence"
+)
+
+var githubDialect = dialect{
+	header:      http.Header{"Accept": {"application/vnd.github+json"}, "X-Github-Api-Version": {"2022-11-28"}},
+	tokenEnv:    "GITHUB_TOKEN",
+	tokenHeader: "Authorization",
+	tokenPrefix: "Bearer ",
+	throttled: func(resp *http.Response, body []byte) (time.Duration, bool) {
+		said := resp.Header.Get("Retry-After") != "" || resp.Header.Get("X-RateLimit-Remaining") == "0" ||
+			bytes.Contains(bytes.ToLower(body), []byte("rate limit"))
+		return time.Minute, resp.StatusCode == http.StatusTooManyRequests || resp.StatusCode == http.StatusForbidden && said
+	},
+}
+
+// githubRecord is a repository's security advisory in GitHub's REST API.
+type githubRecord struct {
+	ID          string     `json:"ghsa_id"`
+	CVE         string     `json:"cve_id"`
+	Page        string     `json:"html_url"`
+	State       string     `json:"state"`
+	Summary     string     `json:"summary"`
+	Description string     `json:"description"`
+	Published   stamp      `json:"published_at"`
+	Updated     stamp      `json:"updated_at"`
+	Withdrawn   string     `json:"withdrawn_at"`
+	CVSS        githubCVSS `json:"cvss"`
+	Severities  struct {
+		V3 githubCVSS `json:"cvss_v3"`
+		V4 githubCVSS `json:"cvss_v4"`
+	} `json:"cvss_severities"`
+	Vulnerabilities []struct {
+		Package struct {
+			Name string `json:"name"`
+		} `json:"package"`
+		Range   string `json:"vulnerable_version_range"`
+		Patched string `json:"patched_versions"`
+	} `json:"vulnerabilities"`
+}
+
+type githubCVSS struct {
+	Vector string      `json:"vector_string"`
+	Score  statedScore `json:"score"`
+}
+
+// errUnpublished is a draft, which a token can see and a run must not hold.
+var errUnpublished = errors.New("the advisory is not public")
+
+var proseLink = regexp.MustCompile(`https?://[^\s<>()\[\]"']+`)
+
+func decodeGitHub(data []byte) (record, error) {
+	var g githubRecord
+	if err := json.Unmarshal(data, &g); err != nil {
+		return record{id: g.ID}, err
+	}
+	if g.State != "" && g.State != "published" && g.State != "withdrawn" {
+		return record{}, errUnpublished
+	}
+	r := record{
+		id:        g.ID,
+		aliases:   []string{g.CVE},
+		withdrawn: g.Withdrawn != "" || g.State == "withdrawn",
+		published: earliestDay(g.Published),
+		modified:  g.Updated.Time,
+		home:      repositoryOf(g.Page),
+		links:     proseLink.FindAllString(g.Description, -1), // it has no list of references
+		prose:     g.Summary + "\n" + g.Description,
+	}
+	for _, v := range []githubCVSS{g.Severities.V3, g.Severities.V4, g.CVSS} {
+		if v.Vector != "" {
+			r.ratings = append(r.ratings, rating{by: publisher(g.ID), vector: v.Vector, stated: v.Score.Maybe})
+		}
+	}
+	for _, v := range g.Vulnerabilities {
+		p := product{name: unlessBlank(v.Package.Name), pkg: unlessBlank(v.Package.Name)}
+		if unlessBlank(v.Range) != "" {
+			p.spans = []span{parseSpan(v.Range)}
+		}
+		for patched := range strings.SplitSeq(v.Patched, ",") {
+			if unlessBlank(patched) != "" {
+				s := parseSpan(patched)
+				s.unaffected = true
+				p.spans = append(p.spans, s)
+			}
+		}
+		r.products = append(r.products, p)
+	}
+	return r, nil
+}
+
+var nextLink = regexp.MustCompile(`<([^>]*)>[^,<]*;\s*rel="?next"?`)
+
+// listGitHub returns the advisories that a repository, given as owner/name, has published.
+func listGitHub(ctx context.Context, c *client, repo string) ([]record, error) {
+	var found findings
+	query := url.Values{"state": {"published"}, "sort": {"published"}, "direction": {"asc"}, "per_page": {"100"}}
+	address := c.address(query, "repos", repo, "security-advisories")
+	for range maxPages {
+		var (
+			list []json.RawMessage
+			next string
+		)
+		err := c.ask(ctx, address, nil, func(answer reply) (err error) {
+			if json.Unmarshal(answer.Body, &list) != nil || list == nil {
+				return errors.New("the reply is not a list of advisories")
+			}
+			next, err = nextPage(c.base, answer.Link)
+			return err
+		})
+		if err != nil {
+			return found.with(err)
+		}
+		records, err := decodeAll(evidence.GitHub, list)
+		for i := range records {
+			records[i].home = repo // its own URL has the new name of a repository that moved
+		}
+		found.add(records, err)
+		if address = next; next == "" {
+			return found.with(nil)
+		}
+	}
+	return found.with(c.endless())
+}
+
+// nextPage reads a Link header. The next request carries the token, so it must stay on the service.
+func nextPage(base *url.URL, header string) (string, error) {
+	m := nextLink.FindStringSubmatch(header)
+	if m == nil {
+		return "", nil
+	}
+	next, err := base.Parse(m[1])
+	if err != nil || next.Scheme != base.Scheme || next.Host != base.Host {
+		return "", fmt.Errorf("the link to the next page leaves %s", base.Host)
+	}
+	return next.String(), nil
+}

@@ -1,0 +1,208 @@
+package advisories
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"sandpaper/internal/cell"
+	"sandpaper/internal/evidence"
+)
+
+// A record is what one source says of one advisory, whatever its format.
+// Each format is modelled only as far as it is used.
+type record struct {
+	database  evidence.Database
+	id        string
+	digest    string
+	aliases   []string
+	rejected  bool
+	withdrawn bool
+	published cell.Maybe[cell.Date]
+	modified  time.Time // tells two copies of a record apart
+	home      string    // the repository that published it, as owner/name
+	products  []product
+	ratings   []rating
+	links     []string
+	prose     string // searched for an engine's name, and never stored
+}
+
+// A product is one thing that a record says is affected.
+type product struct {
+	vendor    string
+	name      string // for people: "Acme Box"
+	ecosystem string
+	pkg       string // in an ecosystem: "example.org/acme/box"
+	cpe       string // vendor:product
+	repo      string // a URL
+	spans     []span
+}
+
+// A rating is one CVSS vector.
+type rating struct {
+	by     string
+	cna    bool // given by the authority that assigned the CVE
+	vector string
+	stated cell.Maybe[cell.Score]
+}
+
+var (
+	// errNoRecord is JSON that is sound, but none of the formats.
+	errNoRecord = errors.New("not a CVE JSON 5, OSV, NVD or GitHub record")
+
+	idPattern     = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,31}-[A-Za-z0-9][A-Za-z0-9:._-]{0,95}$`)
+	cvePattern    = regexp.MustCompile(`^CVE-\d{4}-\d{4,19}$`)
+	ghsaPattern   = regexp.MustCompile(`^GHSA(?:-[0-9a-z]{4}){3}$`)
+	vectorPattern = regexp.MustCompile(`^(?:CVSS:\d\.\d/)?[A-Za-z]{1,3}:[A-Za-z]{1,5}(?:/[A-Za-z]{1,3}:[A-Za-z]{1,5}){5,40}$`)
+)
+
+var decoders = map[evidence.Database]func([]byte) (record, error){
+	evidence.CVEOrg: decodeCVE, evidence.OSV: decodeOSV, evidence.NVD: decodeNVD, evidence.GitHub: decodeGitHub,
+}
+
+// decode reads one record of a known format.
+func decode(f evidence.Database, data []byte) (record, error) {
+	r, err := decoders[f](data)
+	if err == nil {
+		err = r.check()
+	}
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(mistyped.Field, "a record"), mistyped.Value)
+	}
+	if err != nil {
+		if idPattern.MatchString(r.id) {
+			return record{}, fmt.Errorf("%s: %w", r.id, err)
+		}
+		return record{}, err
+	}
+	r.database = f
+	r.digest = fmt.Sprintf("%x", sha256.Sum256(data))
+	r.aliases = slices.DeleteFunc(sortedSet(r.aliases), func(id string) bool { return id == r.id || id == "" })
+	return r, nil
+}
+
+func (r record) check() error {
+	if !idPattern.MatchString(r.id) {
+		return fmt.Errorf("%.40q is not an advisory's id", r.id)
+	}
+	for _, alias := range r.aliases {
+		if alias != "" && !idPattern.MatchString(alias) {
+			return fmt.Errorf("the alias %.40q is not an advisory's id", alias)
+		}
+	}
+	for _, rating := range r.ratings {
+		if !vectorPattern.MatchString(rating.vector) {
+			return fmt.Errorf("%.60q is not a CVSS vector", rating.vector)
+		}
+	}
+	return nil
+}
+
+// decodeAll reads a list of records. It returns the sound ones even if others are broken.
+func decodeAll(f evidence.Database, list []json.RawMessage) ([]record, error) {
+	var (
+		records []record
+		errs    []error
+	)
+	for _, data := range list {
+		switch r, err := decode(f, data); {
+		case err == nil:
+			records = append(records, r)
+		case !errors.Is(err, errUnpublished):
+			errs = append(errs, err)
+		}
+	}
+	return records, errors.Join(errs...)
+}
+
+// A stamp is a moment in a record. Without a zone it is UTC, as every source means it.
+type stamp struct{ time.Time }
+
+// firstYear is before any advisory. Earlier years stand for "not set".
+const firstYear = 1980
+
+func (s *stamp) UnmarshalJSON(data []byte) error {
+	var text string
+	if err := json.Unmarshal(data, &text); err != nil {
+		return fmt.Errorf("%.40q is not a date", data)
+	}
+	if text == "" {
+		return nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", time.DateOnly} {
+		if t, err := time.Parse(layout, text); err == nil {
+			if t.Year() >= firstYear {
+				s.Time = t
+			}
+			return nil
+		}
+	}
+	return fmt.Errorf("%.40q is not a date", text)
+}
+
+// earliestDay returns the day of the first stamp that is set.
+func earliestDay(stamps ...stamp) cell.Maybe[cell.Date] {
+	stamps = slices.DeleteFunc(stamps, func(s stamp) bool { return s.IsZero() })
+	if len(stamps) == 0 {
+		return cell.Maybe[cell.Date]{}
+	}
+	return cell.Known(cell.DateOf(slices.MinFunc(stamps, func(a, b stamp) int { return a.Compare(b.Time) }).Time))
+}
+
+// A statedScore is the number that a record prints beside a vector.
+type statedScore struct{ cell.Maybe[cell.Score] }
+
+func (s *statedScore) UnmarshalJSON(data []byte) error {
+	if string(data) == "null" {
+		return nil
+	}
+	if s.UnmarshalText(bytes.Trim(data, `"`)) != nil {
+		return fmt.Errorf("%.40q is not a CVSS score", data)
+	}
+	return nil
+}
+
+// cvss is a vector as CVE.org and NVD both write it.
+type cvss struct {
+	Vector string      `json:"vectorString"`
+	Score  statedScore `json:"baseScore"`
+}
+
+// publisher returns the prefix of an id, which names the database that issued it.
+func publisher(id string) string {
+	prefix, _, _ := strings.Cut(id, "-")
+	return prefix
+}
+
+type link struct {
+	URL string `json:"url"`
+}
+
+func addresses(links []link) []string {
+	urls := make([]string, len(links))
+	for i, l := range links {
+		urls[i] = l.URL
+	}
+	return urls
+}
+
+type paragraph struct {
+	Value string `json:"value"`
+}
+
+func join(paragraphs []paragraph) string {
+	var text strings.Builder
+	for _, p := range paragraphs {
+		text.WriteString(p.Value + "\n")
+	}
+	return text.String()
+}
+
+func sortedSet[S ~string](words []S) []S { return slices.Compact(slices.Sorted(slices.Values(words))) }

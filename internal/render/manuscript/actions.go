@@ -1,0 +1,285 @@
+package manuscript
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"text/template"
+
+	"sandpaper/internal/fault"
+	"sandpaper/internal/render/doc"
+	"sandpaper/internal/result"
+)
+
+const subjectsTable = "subjects"
+
+// actions is the manuscript's language.
+func (e *expander) actions() template.FuncMap {
+	return template.FuncMap{
+		"fact":    e.fact,
+		"words":   e.words,
+		"count":   e.count,
+		"value":   e.value,
+		"note":    e.note,
+		"literal": func(text string) printed { return printed{{Text: text}} },
+
+		"holds": e.holds,
+		"claim": e.claim,
+
+		"rows":   e.rows,
+		"items":  e.items,
+		"which":  e.which,
+		"has":    e.has,
+		"list":   list,
+		"listof": e.listOf,
+		"plural": plural,
+
+		"table":        e.table,
+		"figure":       e.figure,
+		"digests":      e.digests,
+		"shown":        e.shown,
+		"ref":          e.ref,
+		"cite":         e.cite,
+		"bibliography": e.bibliography,
+
+		// The built-in functions that can make a string grow without end.
+		"print":    func(args ...any) (string, error) { return e.bounded(fmt.Sprint(args...)) },
+		"println":  func(args ...any) (string, error) { return e.bounded(fmt.Sprintln(args...)) },
+		"printf":   e.printf,
+		"html":     needless,
+		"js":       needless,
+		"urlquery": needless,
+	}
+}
+
+func needless(...any) (string, error) {
+	return "", errors.New("what an action prints is always literal text: remove the escaping")
+}
+
+var wideVerb = regexp.MustCompile(`%[^a-zA-Z%]*(?:\d{4}|[*\[])`)
+
+func (e *expander) printf(format string, args ...any) (string, error) {
+	if verb := wideVerb.FindString(format); verb != "" {
+		return "", fmt.Errorf("printf cannot take %q: use plain verbs such as %%s", verb)
+	}
+	return e.bounded(fmt.Sprintf(format, args...))
+}
+
+func (e *expander) bounded(s string) (string, error) {
+	if len(s) > maxParagraphBytes {
+		return "", fmt.Errorf("this builds a string of more than %d bytes", maxParagraphBytes)
+	}
+	return s, e.grow(len(s))
+}
+
+// fill replaces each * of the patterns with the next argument, or else the last.
+func fill(args []any, patterns ...string) ([]string, error) {
+	filled, next := make([]string, len(patterns)), 0
+	for i, pattern := range patterns {
+		parts := strings.Split(pattern, "*")
+		for j := 1; j < len(parts); j, next = j+1, next+1 {
+			if len(args) == 0 {
+				return nil, fmt.Errorf("nothing fills the * in %q: add an argument, such as the dot", pattern)
+			}
+			switch arg := args[min(next, len(args)-1)].(type) {
+			case string, int, printed:
+				parts[j] = fmt.Sprint(arg) + parts[j]
+			case nil:
+				return nil, fmt.Errorf("nothing fills the * in %q: the dot has a value only inside range and with", pattern)
+			default:
+				return nil, fmt.Errorf("%v cannot fill the * in %q: give one name", arg, pattern)
+			}
+		}
+		filled[i] = strings.Join(parts, "")
+	}
+	if next < len(args) {
+		return nil, fmt.Errorf("%q has more arguments than *s: remove %v", strings.Join(patterns, " "), args[next])
+	}
+	return filled, nil
+}
+
+func (e *expander) lookUp(key string, role Role) (*result.Fact, error) {
+	fact, ok := e.Results.Fact(key)
+	if !ok {
+		return nil, fmt.Errorf("run %s has no fact %q%s", e.Run, key, fault.Hint(key, e.Results.Keys()))
+	}
+	if role == Condition {
+		e.consulted.facts = append(e.consulted.facts, fact)
+	}
+	return fact, e.use(key, role, "")
+}
+
+func (e *expander) find(pattern string, args []any, role Role) (*result.Fact, error) {
+	keys, err := fill(args, pattern)
+	if err != nil {
+		return nil, err
+	}
+	fact, err := e.lookUp(keys[0], role)
+	if err != nil || role != Printed {
+		return fact, err
+	}
+	return fact, e.checkGlyphs(string(fact.Value), fact)
+}
+
+// checkGlyphs blames the raw rows behind a fact for a character in its text that no font has.
+func (e *expander) checkGlyphs(text string, fact *result.Fact) error {
+	err := undrawable(oneLine(text))
+	if err == nil {
+		return nil
+	}
+	if len(fact.Rows) == 0 {
+		return fmt.Errorf("fact %s: %w", fact.Key, err)
+	}
+	rows := slices.Clone(fact.Rows)
+	for i := range rows {
+		rows[i].File = e.inRun(rows[i].File)
+	}
+	return fault.At(rows[0].File, rows[0].First, "%w (it reaches %s:%d through fact %s, from %s)", err, e.at.File, e.at.Line, fact.Key, rows)
+}
+
+func (s Source) inRun(name string) string { return path.Join("data", s.Run, name) }
+
+func (e *expander) fact(pattern string, args ...any) (printed, error) {
+	fact, err := e.find(pattern, args, Printed)
+	if err != nil {
+		return nil, err
+	}
+	return printed{inSentence(fact, spell(fact))}, nil
+}
+
+func (e *expander) words(pattern string, args ...any) (printed, error) {
+	fact, err := e.find(pattern, args, Printed)
+	if err != nil {
+		return nil, err
+	}
+	return printed{inSentence(fact, spellOut(fact))}, nil
+}
+
+func (e *expander) count(pattern string, args ...any) (printed, error) {
+	nouns := len(args) - 2
+	if nouns < 0 {
+		return nil, errors.New(`count ends with the singular and the plural: {{count "key" "leak" "leaks"}}`)
+	}
+	fact, err := e.find(pattern, args[:nouns], Printed)
+	if err != nil {
+		return nil, err
+	}
+	amount, noun := inSentence(fact, spell(fact)), args[nouns+1]
+	switch fact.Value {
+	case "1", "-1":
+		noun = args[nouns]
+	case result.Inconclusive, result.Opaque: // "inconclusive leaks" would say that there are some
+		amount.Text = "an unknown number of"
+	}
+	return printed{amount, {Text: " " + fmt.Sprint(noun)}}, nil
+}
+
+func (e *expander) value(pattern string, args ...any) (string, error) {
+	fact, err := e.find(pattern, args, Condition)
+	if err != nil {
+		return "", err
+	}
+	return string(fact.Value), nil
+}
+
+func (e *expander) note(pattern string, args ...any) (printed, error) {
+	fact, err := e.find(pattern, args, Printed)
+	if err != nil || fact.Note == "" {
+		return nil, err
+	}
+	return printed{{Text: fact.Note, Fact: fact.Key}}, e.checkGlyphs(fact.Note, fact)
+}
+
+func (e *expander) resultTable(name string) (*result.Table, error) {
+	table, ok := e.Results.Table(name)
+	if !ok {
+		var names []string
+		for _, t := range e.Results.Tables {
+			names = append(names, t.Name)
+		}
+		return nil, fmt.Errorf("run %s has no table %q%s", e.Run, name, fault.Hint(name, names))
+	}
+	return table, nil
+}
+
+func (e *expander) rows(name string) ([]string, error) {
+	table, err := e.resultTable(name)
+	if err != nil {
+		return nil, err
+	}
+	names := make([]string, len(table.Rows))
+	for i, row := range table.Rows {
+		names[i] = string(row[0].Value)
+	}
+	return names, nil
+}
+
+func (e *expander) has(subject string) (bool, error) {
+	subjects, err := e.rows(subjectsTable)
+	return slices.Contains(subjects, subject), err
+}
+
+func (e *expander) items(pattern string, args ...any) ([]string, error) {
+	fact, err := e.find(pattern, args, Printed)
+	if err != nil || fact.Value == result.None || !fact.Value.Known() {
+		return nil, err
+	}
+	return strings.Fields(string(fact.Value)), nil
+}
+
+func withItem(extra []any, item string) []any { return append(slices.Clip(extra), item) }
+
+func (e *expander) which(items []string, condition string, extra ...any) ([]string, error) {
+	var kept []string
+	for _, item := range items {
+		ok, err := e.holds(condition, withItem(extra, item)...)
+		if err != nil {
+			return nil, err
+		}
+		if ok {
+			kept = append(kept, item)
+		}
+	}
+	return kept, nil
+}
+
+// separator is what stands before item i of n in "a, b and c".
+func separator(i, n int) string {
+	switch i {
+	case 0:
+		return ""
+	case n - 1:
+		return " and "
+	}
+	return ", "
+}
+
+func list(items []string) string {
+	var b strings.Builder
+	for i, item := range items {
+		b.WriteString(separator(i, len(items)) + item)
+	}
+	return b.String()
+}
+
+func (e *expander) listOf(items []string, pattern string, extra ...any) (printed, error) {
+	var text printed
+	for i, item := range items {
+		spans, err := e.fact(pattern, withItem(extra, item)...)
+		if err != nil {
+			return nil, err
+		}
+		text = append(append(text, doc.Span{Text: separator(i, len(items))}), spans...)
+	}
+	return text, nil
+}
+
+func plural(items []string, one, many string) string {
+	if len(items) == 1 {
+		return one
+	}
+	return many
+}

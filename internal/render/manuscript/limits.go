@@ -1,0 +1,12 @@
+package manuscript
+
+// The limits lie far above what a paper needs. They turn a runaway loop or a
+// file that is no manuscript into a quick refusal.
+const (
+	maxSourceBytes    = 2 << 20   // all files of the manuscript
+	maxExpandedBytes  = 16 << 20  // the whole manuscript, with its facts filled in
+	maxParagraphBytes = 64 << 10  // text without a blank line; also a string that an action builds
+	maxSteps          = 2_000_000 // actions run and turns of loops
+	maxNesting        = 32        // actions in actions, templates in templates, lists in lists
+	maxBrokenClaims   = 200       // quoted in one report
+)

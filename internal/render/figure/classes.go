@@ -24,7 +24,7 @@ func drawClasses(s *sheet, in *input) {
 	vm := stacks[0]
 	s.block(vm.layer(guestKernel), engineBlock, "Guest kernel", "a kernel of its own")
 	s.block(vm.layer(runtimeLayer), engineBlock, "Virtual machine monitor", "emulates the guest’s devices")
-	boundary(vm.layer(runtimeLayer), "hardware virtualization")
+	boundary(vm.layer(runtimeLayer), "virtual machine boundary")
 	for layer := guestCode; layer < hostKernel; layer++ {
 		s.descend(vm.left+callInset, vm.layer(layer), vm.layer(layer+1), call)
 	}

@@ -125,7 +125,7 @@ func (in *input) amount(c result.Cell) amount {
 	text := string(c.Value)
 	n, ok := c.Value.Int()
 	if !ok {
-		if stated(text) && text != unbounded {
+		if text == "" || stated(text) && text != unbounded {
 			in.failf("%q is not a whole number: run `sandpaper analyze`", text)
 		}
 		return amount{text: text}

@@ -23,7 +23,7 @@ func drawLeakModel(s *sheet, in *input) {
 
 	user := stacks[1]
 	kernel := user.layers(guestKernel, runtimeLayer)
-	s.block(kernel, solidBlock, "Userspace kernel answers", "from files that it makes up")
+	s.block(kernel, solidBlock, "Userspace kernel answers", "from files that it generates")
 	s.block(user.layer(hostKernel), quietBlock, "Asked indirectly", "where a host value is copied")
 	s.descend(user.left+readInset, user.layer(guestCode), kernel, read)
 

@@ -9,8 +9,6 @@ type scatter struct {
 	highest int // the least that the axis must reach
 	xTitle  string
 	yTitle  string
-	// backdrop draws behind the points of a band. It may be nil.
-	backdrop func(b band, area box, a axis)
 }
 
 type band struct {
@@ -19,15 +17,18 @@ type band struct {
 	remark string
 	symbol symbol // before the title; may be nil
 	points []point
-	// reserve keeps a first line free for the backdrop's own words.
-	reserve bool
+	corner []string // if any, the band is hatched about zero, under these lines
 }
 
 type point struct {
-	label  string
-	count  amount
-	symbol symbol
+	label    string
+	count    amount
+	symbol   symbol
+	inCorner bool
 }
+
+// cornerWidth is the room left of zero for a corner's words and labels.
+const cornerWidth = 96
 
 // add puts a point in the named band, or else in the last one.
 func (c *scatter) add(name string, p point) {
@@ -36,7 +37,7 @@ func (c *scatter) add(name string, p point) {
 		i = len(c.bands) - 1
 	}
 	c.bands[i].points = append(c.bands[i].points, p)
-	c.highest = max(c.highest, p.count.n)
+	c.highest = max(c.highest, p.count.n+1) // one more leaves room for a label
 }
 
 // dropIfEmpty removes the named bands, unless they hold a point.
@@ -45,15 +46,19 @@ func (c *scatter) dropIfEmpty(names ...string) {
 }
 
 func (s *sheet) scatter(c scatter) {
-	const left, top, below, padding, asideWidth = 104.0, 15.0, 26.0, 6.0, 104.0
+	const left, top, below, padding, asideWidth = 88.0, 15.0, 26.0, 6.0, 104.0
 	area, aside := span{left, rightEdge}, span{}
+	lead := 16.0
 	for _, b := range c.bands {
+		if len(b.corner) > 0 {
+			lead = cornerWidth
+		}
 		if slices.ContainsFunc(b.points, func(p point) bool { return !p.count.known }) {
 			aside = span{rightEdge - asideWidth, rightEdge}
 			area.right = aside.left - 8
 		}
 	}
-	a := countAxis(area.left+16, area.right-16, c.highest)
+	a := countAxis(area.left+lead, area.right-16, c.highest)
 
 	tags, depths, total := c.place(a, area, aside, bodyType)
 	room := pageHeight - top - below - float64(len(c.bands))*(2*padding+3)
@@ -74,11 +79,11 @@ func (s *sheet) scatter(c scatter) {
 		if aside != (span{}) {
 			s.stroke(box{aside.left, frame.top, aside.right, frame.bottom}.outline(), dashed(silver, 0.5))
 		}
-		if c.backdrop != nil {
-			c.backdrop(b, frame, a)
+		if len(b.corner) > 0 {
+			s.corner(box{frame.left, frame.top, cornerEdge(a), frame.bottom}, b.corner)
 		}
 		s.bandTitle(b, frame.middle())
-		s.bandTags(tags[i], frame, r, depths[i], b.reserve)
+		s.bandTags(tags[i], frame, r, depths[i], len(b.corner) > 0)
 		y = frame.bottom + 3
 	}
 	s.axis(a, y, c.xTitle)
@@ -92,23 +97,41 @@ func (s *sheet) scatter(c scatter) {
 func (c *scatter) place(a axis, area, aside span, style typeStyle) (tags [][]tag, depths []int, total int) {
 	for _, b := range c.bands {
 		var l lanes
-		if b.reserve {
-			l.place(area)
+		for range b.corner {
+			l.place(span{area.left, a.x(0)})
 		}
 		var placed []tag
 		for _, p := range b.points {
 			t, bounds := tag{aside.left + 9, query, p.label, style, 0}, aside
 			if p.count.known {
-				t.x, t.symbol, bounds = a.x(max(p.count.n, 0)), p.symbol, area
+				t.x, t.symbol, bounds = a.x(max(p.count.n, 0)), p.symbol, span{a.left - 6, area.right}
 				t.label = style.shorten(t.label, 170)
+			}
+			if p.inCorner && len(b.corner) > 0 {
+				bounds = span{area.left + 2, t.x}
 			}
 			t.place(&l, span{bounds.left + 3, bounds.right - 3})
 			placed = append(placed, t)
 		}
-		depth := max(len(l), 2)
+		depth := max(len(l), 2, len(b.corner)+1)
 		tags, depths, total = append(tags, placed), append(depths, depth), total+depth
 	}
 	return tags, depths, total
+}
+
+// cornerEdge lies between zero and one.
+func cornerEdge(a axis) float64 { return min(a.x(0)+12, (a.x(0)+a.x(1))/2) }
+
+func (s *sheet) corner(b box, words []string) {
+	s.shade(b, white)
+	s.hatch(b)
+	s.stroke(b.outline(), solid(rust, 0.8))
+	const pitch = 8.5
+	style := smallType.in(rust).bold()
+	s.shade(box{b.left + 3, b.top + 3, b.left + 7 + style.widest(words, cornerWidth), b.top + 4 + pitch*float64(len(words))}, white)
+	for i, line := range words {
+		s.text(b.left+5, b.top+8+float64(i)*pitch, line, style)
+	}
 }
 
 func (s *sheet) bandTitle(b band, y float64) {
@@ -125,7 +148,7 @@ func (s *sheet) bandTitle(b band, y float64) {
 }
 
 // bandTags centres the lanes in their frame. Lanes past depth are left out.
-func (s *sheet) bandTags(tags []tag, frame box, r rows, depth int, reserved bool) {
+func (s *sheet) bandTags(tags []tag, frame box, r rows, depth int, cornered bool) {
 	used := 0
 	for _, t := range tags {
 		used = max(used, t.lane+1)
@@ -134,7 +157,7 @@ func (s *sheet) bandTags(tags []tag, frame box, r rows, depth int, reserved bool
 	if used > depth {
 		r.shown, used = depth-1, depth
 	}
-	if reserved {
+	if cornered {
 		used = depth
 	}
 	top := frame.middle() - float64(used)*r.pitch/2
@@ -144,7 +167,7 @@ func (s *sheet) bandTags(tags []tag, frame box, r rows, depth int, reserved bool
 			continue
 		}
 		y, ground := r.middle(top, t.lane), wash
-		if t.x > frame.right {
+		if t.x > frame.right || t.labelX() < frame.left+cornerWidth && cornered {
 			ground = white
 		}
 		s.plate(t.labelX(), y, t.label, t.style, ground)

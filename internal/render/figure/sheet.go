@@ -115,7 +115,7 @@ func (s *sheet) hatch(b box) {
 		p.Move(at(from, sum-from))
 		p.Line(at(to, sum-to))
 	}
-	s.stroke(p, solid(silver, 0.4))
+	s.stroke(p, solid(silver, 0.55))
 }
 
 // toBaseline is how far the baseline lies below the middle of a line, in ems.

@@ -16,7 +16,7 @@ func drawStackPatch(s *sheet, in *input) {
 	}
 	for _, pin := range pins {
 		name, verdict := pin.text("subject"), pin.text("verdict")
-		p := point{name, in.find("stacking", "subject", name).amount("foreclosed"), filled(circle, blue)}
+		p := point{label: name, count: in.find("stacking", "subject", name).amount("foreclosed"), symbol: filled(circle, blue)}
 		if p.count.known && !p.count.exact {
 			p.label += " (" + p.count.text + ")"
 		}

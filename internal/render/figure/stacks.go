@@ -139,12 +139,19 @@ func (s *sheet) roster(column span, top float64, r rows, members []member) {
 		s.lines(column.left, top+leading/2, smallType.flow(briefs(members), width, int(r.height()/leading)), smallType)
 	default:
 		nameType := rowType(r.pitch).bold()
+		const gap = 8
+		var names, details []string
+		for _, m := range members {
+			names, details = append(names, m.name), append(details, m.detail)
+		}
+		nameRoom := nameType.widest(names, width-gap-noteType.widest(details, width/2))
 		for i, m := range members {
-			const gap = 6
-			name := nameType.shorten(m.name, max(width*0.45, width-gap-noteType.width(m.detail)))
 			y := r.middle(top, i)
+			name := nameType.shorten(m.name, nameRoom)
+			// Details line up, but a long one may start early rather than be cut.
+			indent := max(nameType.width(name)+gap, min(nameRoom+gap, width-noteType.width(m.detail)))
 			s.text(column.left, y, name, nameType)
-			s.text(column.right, y, noteType.shorten(m.detail, width-gap-nameType.width(name)), noteType.flushRight())
+			s.text(column.left+indent, y, noteType.shorten(m.detail, width-indent), noteType)
 		}
 	}
 }

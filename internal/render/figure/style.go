@@ -22,7 +22,7 @@ const (
 
 	smallestType = 7.5
 	leading      = 9.5 // of wrapped small type
-	tightestRow  = 8.0
+	tightestRow  = 7.6
 )
 
 // Blue against rust survives every common colour blindness. Neither carries a

@@ -10,6 +10,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	xfont "golang.org/x/image/font"
 	"gonum.org/v1/plot/font"
@@ -156,6 +157,10 @@ func (c *svgCanvas) FillString(face font.Face, origin vg.Point, text string) {
 	}
 	if face.Font.Style == xfont.StyleItalic {
 		c.out.WriteString(` font-style="italic"`)
+	}
+	// Where a viewer has only a wider font, this keeps a label in its place.
+	if face.Face != nil && utf8.RuneCountInString(text) > 3 {
+		fmt.Fprintf(&c.out, ` textLength="%s" lengthAdjust="spacingAndGlyphs"`, number(advance(face, text)))
 	}
 	fmt.Fprintf(&c.out, "%s>%s</text>\n", c.colour("fill"), escape(text))
 }

@@ -87,7 +87,7 @@ func (s *sheet) syscallPanel(in *input, w workload, r rows, top float64) {
 		y, half := r.middle(top, i), min(6.5, r.pitch*0.4)
 		light, heavy, allowed := trace.amount("light_distinct"), trace.amount("heavy_distinct"), ceiling(trace)
 		target := trace.text("target")
-		if !stated(target) {
+		if !stated(target) || target == trace.text("subject") {
 			target = ""
 		}
 		s.rowName(y, r.pitch, a.left-8, trace.text("subject"), target)

@@ -5,11 +5,14 @@ import (
 	"sort"
 	"strings"
 	"unicode"
+
+	"gonum.org/v1/plot/font"
 )
 
-// width measures without kerning, since no edition kerns.
-func (t typeStyle) width(text string) float64 {
-	face, sum := t.face(), 0.0
+func (t typeStyle) width(text string) float64 { return advance(t.face(), text) }
+
+// advance measures without kerning, since no edition kerns.
+func advance(face font.Face, text string) (sum float64) {
 	for _, r := range text {
 		sum += face.Width(string(r)).Points()
 	}
@@ -28,12 +31,12 @@ func (t typeStyle) widest(texts []string, limit float64) float64 {
 // shorten fits text to room. It drops the middle, because names that begin
 // alike tend to differ at the end.
 func (t typeStyle) shorten(text string, room float64) string {
-	if t.width(text) <= room {
+	if snap(t.width(text)) <= snap(room) {
 		return text
 	}
 	runes := []rune(text)
 	keep := func(n int) string { return string(runes[:n-n/2]) + "…" + string(runes[len(runes)-n/2:]) }
-	tooMany := sort.Search(len(runes), func(n int) bool { return t.width(keep(n)) > room })
+	tooMany := sort.Search(len(runes), func(n int) bool { return snap(t.width(keep(n))) > snap(room) })
 	if tooMany == 0 {
 		return ""
 	}

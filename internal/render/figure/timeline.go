@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -196,19 +197,26 @@ func (s *sheet) pinLane(c calendar, p pinHistory, y float64) float64 {
 		}
 	}
 	// Label from the newest back, since the pin in force matters most.
-	y += 8
-	style, limit := smallType.in(blue), rightEdge
-	for i := len(held) - 1; i >= 0; i-- {
-		label := style.shorten(held[i].detail, 110)
-		left := x(held[i]) - 2.2
-		if i == len(held)-1 {
-			left = min(left, limit-style.width(label))
+	const drop, gap = 8, 2
+	limit := rightEdge
+	for i, e := range slices.Backward(held) {
+		style := smallType.in(blue)
+		label := style.shorten(e.detail, 110)
+		anchor, left := x(e)+gap, x(e)
+		if snap(anchor+style.width(label)) > snap(limit) {
+			if i < len(held)-1 {
+				continue
+			}
+			style, anchor = style.flushRight(), x(e)-gap
+			left = anchor - style.width(label)
 		}
-		if snap(left+style.width(label)) <= snap(limit) {
-			s.text(left, y, label, style)
-			limit = left - 6
+		if !e.day.Before(c.shown.first) {
+			s.line(x(e), y, x(e), y+drop+2.5, solid(blue, 0.4))
 		}
+		s.text(anchor, y+drop, label, style)
+		limit = left - 4
 	}
+	y += drop
 	return y
 }
 

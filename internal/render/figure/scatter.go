@@ -107,8 +107,12 @@ func (c *scatter) place(a axis, area, aside span, style typeStyle) (tags [][]tag
 				t.x, t.symbol, bounds = a.x(max(p.count.n, 0)), p.symbol, span{a.left - 6, area.right}
 				t.label = style.shorten(t.label, 170)
 			}
-			if p.inCorner && len(b.corner) > 0 {
+			switch {
+			case len(b.corner) == 0 || !p.count.known:
+			case p.inCorner:
 				bounds = span{area.left + 2, t.x}
+			default:
+				bounds.left = cornerEdge(a)
 			}
 			t.place(&l, span{bounds.left + 3, bounds.right - 3})
 			placed = append(placed, t)

@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"math"
 
+	"golang.org/x/image/font/sfnt"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -174,9 +175,10 @@ func (s *sheet) nothing(message string) {
 }
 
 func (s *sheet) checkGlyphs(text string, t typeStyle) {
+	var buffer sfnt.Buffer
 	face := t.face()
 	for _, r := range text {
-		if glyph, _ := face.Face.GlyphIndex(nil, r); glyph == 0 && s.err == nil {
+		if glyph, _ := face.Face.GlyphIndex(&buffer, r); glyph == 0 && s.err == nil {
 			s.err = fmt.Errorf("the figures' font has no %#U, in %q: write it with other characters", r, text)
 		}
 	}

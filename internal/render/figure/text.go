@@ -6,6 +6,9 @@ import (
 	"strings"
 	"unicode"
 
+	xfont "golang.org/x/image/font"
+	"golang.org/x/image/font/sfnt"
+	"golang.org/x/image/math/fixed"
 	"gonum.org/v1/plot/font"
 )
 
@@ -13,10 +16,15 @@ func (t typeStyle) width(text string) float64 { return advance(t.face(), text) }
 
 // advance measures without kerning, since no edition kerns.
 func advance(face font.Face, text string) (sum float64) {
+	var buffer sfnt.Buffer
+	em := face.Face.UnitsPerEm()
 	for _, r := range text {
-		sum += face.Width(string(r)).Points()
+		// A character that the font lacks is reported when the text is set.
+		glyph, _ := face.Face.GlyphIndex(&buffer, r)
+		units, _ := face.Face.GlyphAdvance(&buffer, glyph, fixed.Int26_6(em), xfont.HintingNone)
+		sum += float64(units)
 	}
-	return sum
+	return sum * face.Font.Size.Points() / float64(em)
 }
 
 // widest returns the width of the widest text, up to limit.

@@ -95,7 +95,7 @@ func layoutFaults(d doc.Drawing) (faults []string) {
 	if d.Width > 468 || d.Height > 600 || d.Height <= 0 {
 		faults = append(faults, fmt.Sprintf("it measures %v by %v pt", d.Width, d.Height))
 	}
-	outside := func(p vg.Point) bool { return !(p.X >= 0 && p.Y >= 0 && p.X <= d.Width && p.Y <= d.Height) } //nolint:staticcheck // NaN is outside
+	outside := func(p vg.Point) bool { return !(p.X >= 0 && p.Y >= 0 && p.X <= d.Width && p.Y <= d.Height) } // NaN is outside
 	r := record(d)
 	if len(r.saved) > 0 || r.origin != (vg.Point{}) || r.angle != 0 {
 		faults = append(faults, "it leaves the canvas changed")

@@ -100,7 +100,7 @@ func (s *sheet) pinThresholds(a axis, current, frozen amount, top, bottom float6
 	for _, limit := range []struct {
 		days  amount
 		label string
-	}{{current, "current to "}, {frozen, "frozen from "}} {
+	}{{current, "current ≤ "}, {frozen, "frozen ≥ "}} {
 		if !limit.days.known {
 			continue
 		}

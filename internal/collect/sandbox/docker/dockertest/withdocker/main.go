@@ -1,0 +1,46 @@
+// Withdocker runs a command beside a private Docker daemon, which it names in
+// SANDPAPER_DOCKER_HOST and removes afterwards. It needs root.
+//
+//	withdocker sandpaper collect probes --subject docker
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+
+	"sandpaper/internal/collect/sandbox/docker"
+	"sandpaper/internal/collect/sandbox/docker/dockertest"
+)
+
+func main() {
+	if len(os.Args) < 2 {
+		fmt.Fprintln(os.Stderr, "usage: withdocker COMMAND [ARGUMENT]...")
+		os.Exit(2)
+	}
+	if err := run(os.Args[1], os.Args[2:]); err != nil {
+		fmt.Fprintln(os.Stderr, "withdocker:", err)
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+			os.Exit(exit.ExitCode())
+		}
+		os.Exit(1)
+	}
+}
+
+func run(name string, args []string) error {
+	ctx, cancel := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer cancel()
+	endpoint, stop, err := dockertest.Start(ctx)
+	if err != nil {
+		return err
+	}
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // it has containers to remove
+	cmd.Env = append(os.Environ(), docker.EndpointVariable+"="+endpoint)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return errors.Join(cmd.Run(), stop())
+}

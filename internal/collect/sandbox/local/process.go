@@ -1,0 +1,109 @@
+package local
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prometheus/procfs"
+)
+
+// Descendants lists the processes below one, parents before their children.
+func Descendants(pid int) []procfs.Proc {
+	all, _ := procfs.AllProcs() // without /proc there are none to be found
+	children := map[int][]procfs.Proc{}
+	for _, p := range all {
+		if stat, err := p.Stat(); err == nil {
+			children[stat.PPID] = append(children[stat.PPID], p)
+		}
+	}
+	found := children[pid]
+	for i := 0; i < len(found); i++ {
+		found = append(found, children[found[i].PID]...)
+		delete(children, found[i].PID) // reused numbers could make a cycle
+	}
+	return found
+}
+
+// Named reports whether a process's first argument is name.
+func Named(p procfs.Proc, name string) bool {
+	args, _ := p.CmdLine() // a process that has gone has no name
+	return len(args) > 0 && args[0] == name
+}
+
+// A pinned process is known by its start as well as its number, which the
+// kernel may give to a stranger.
+type pinned struct {
+	proc  procfs.Proc
+	start uint64
+}
+
+func pin(procs []procfs.Proc) []pinned {
+	var pins []pinned
+	for _, p := range procs {
+		if stat, err := p.Stat(); err == nil {
+			pins = append(pins, pinned{p, stat.Starttime})
+		}
+	}
+	return pins
+}
+
+func (p pinned) alive() bool {
+	stat, err := p.proc.Stat()
+	return err == nil && stat.Starttime == p.start && (stat.State != "Z" || stat.NumThreads > 1)
+}
+
+// Kill ends a process that an engine started, and waits until it has gone.
+func Kill(ctx context.Context, p procfs.Proc) error { return kill(ctx, pin([]procfs.Proc{p})) }
+
+func kill(ctx context.Context, pins []pinned) error {
+	for _, p := range pins {
+		// The handle comes before the check, so that both mean the same process.
+		if handle, err := os.FindProcess(p.proc.PID); err == nil {
+			if p.alive() {
+				_ = handle.Kill() // the wait below reports one that survives
+			}
+			_ = handle.Release()
+		}
+	}
+	return Retry(ctx, func() error {
+		if i := slices.IndexFunc(pins, pinned.alive); i >= 0 {
+			return fmt.Errorf("process %d of the engine will not end", pins[i].proc.PID)
+		}
+		return nil
+	})
+}
+
+// awaitUsers waits for the helpers that an engine leaves to tidy up after it,
+// which would make the site's directories again. They are known only by their
+// arguments, which is too little to kill them on.
+func (s *Site) awaitUsers(ctx context.Context) error {
+	return Retry(ctx, func() error {
+		all, _ := procfs.AllProcs()
+		for _, p := range all {
+			args, _ := p.CmdLine()
+			if slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, s.Dir+"/") }) {
+				return fmt.Errorf("process %d still uses %s", p.PID, s.Dir)
+			}
+		}
+		return nil
+	})
+}
+
+// Retry calls try until it succeeds or ctx ends, and returns its last error.
+func Retry(ctx context.Context, try func() error) error {
+	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
+		err := try()
+		if err == nil {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(pause):
+		}
+	}
+}

@@ -8,6 +8,7 @@
 //	sandprobe primitives        try each primitive in a child of its own
 //	sandprobe leaks             read the values that may give the host away
 //	sandprobe workload SPEC     run a workload
+//	sandprobe filters TID...    on the host: read the seccomp filters of an engine's threads
 //
 // docs/probes.md describes what is measured.
 package main

@@ -14,10 +14,7 @@ import (
 //
 // /dev/random and /dev/urandom are harmless too, but their driver answers EINVAL
 // to any command at all, which the study's rule would count as ten acknowledged.
-var harmlessDevices = []struct {
-	path         string
-	major, minor uint32
-}{
+var harmlessDevices = []deviceNode{
 	{"/dev/null", 1, 3},
 	{"/dev/zero", 1, 5},
 	{"/dev/full", 1, 7},
@@ -39,34 +36,43 @@ var ioctlNumbers = map[string]uintptr{
 	"_IOC_NULL":  0,
 }
 
-func surveyDevices() (Devices, error) {
+func surveyDevices() Devices {
 	entries, err := os.ReadDir("/dev")
 	if err != nil {
-		return Devices{}, err
+		return Devices{Problem: err.Error()}
 	}
 	devices := Devices{Entries: len(entries), KVM: askKVM()}
-	err = filepath.WalkDir("/dev", func(_ string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir("/dev", func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type()&fs.ModeCharDevice != 0 {
 			devices.Character++
 		}
-		return nil
+		return nil // a folder that cannot be listed shows the guest nothing either
 	})
-	for _, d := range harmlessDevices {
-		if fd, ok := openDevice(d.path, d.major, d.minor); ok {
-			devices.Opened = append(devices.Opened, Device{Name: d.path, Ioctls: askCatalog(fd)})
+	for _, node := range harmlessDevices {
+		if !node.present() {
+			continue
+		}
+		devices.Sampled++
+		if fd, err := node.open(); err == nil {
+			devices.Opened = append(devices.Opened, Device{Name: node.path, Ioctls: askCatalog(fd)})
 			_ = unix.Close(fd)
 		}
 	}
-	return devices, err
+	return devices
 }
 
-func openDevice(path string, major, minor uint32) (fd int, ok bool) {
+type deviceNode struct {
+	path         string
+	major, minor uint32
+}
+
+func (n deviceNode) present() bool {
 	var stat unix.Stat_t
-	if unix.Stat(path, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFCHR || stat.Rdev != unix.Mkdev(major, minor) {
-		return 0, false
-	}
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
-	return fd, err == nil
+	return unix.Stat(n.path, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFCHR && stat.Rdev == unix.Mkdev(n.major, n.minor)
+}
+
+func (n deviceNode) open() (fd int, err error) {
+	return unix.Open(n.path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
 }
 
 func askCatalog(fd int) []Call {
@@ -81,8 +87,12 @@ func askCatalog(fd int) []Call {
 
 // askKVM makes the study's three read-only calls. It creates no machine.
 func askKVM() []Call {
-	fd, ok := openDevice("/dev/kvm", 10, 232)
-	if !ok {
+	kvm := deviceNode{"/dev/kvm", 10, 232}
+	if !kvm.present() {
+		return nil
+	}
+	fd, err := kvm.open()
+	if err != nil {
 		return nil
 	}
 	defer unix.Close(fd)

@@ -22,8 +22,9 @@ const (
 
 // A leakProbe reads one value from a root file system.
 type leakProbe struct {
-	name string
-	read func(root fs.FS) (string, error)
+	name     string
+	read     func(root fs.FS) (string, error)
+	volatile bool
 
 	// commonplace, if set, says why a value would match on an unrelated system.
 	commonplace func(value string) string
@@ -35,8 +36,8 @@ var leakProbes = []leakProbe{
 	{name: "cpuinfo-model", read: labelled("proc/cpuinfo", "model name", "CPU part")},
 	{name: "cpu-microcode", read: labelled("proc/cpuinfo", "microcode"), commonplace: oneOf("a hypervisor's placeholder", "0x1", "0xffffffff", "0x1000065")},
 	{name: "meminfo-total", read: labelled("proc/meminfo", "MemTotal")},
-	{name: "loadavg", read: whole("proc/loadavg")},
-	{name: "uptime", read: whole("proc/uptime")},
+	{name: "loadavg", read: whole("proc/loadavg"), volatile: true},
+	{name: "uptime", read: whole("proc/uptime"), volatile: true},
 	{name: "kernel-version", read: whole("proc/version")},
 	{name: "interrupts", read: interruptNames},
 	{name: "modules", read: columns("proc/modules", 0, 0)},
@@ -47,7 +48,7 @@ var leakProbes = []leakProbe{
 	{name: "dmi-product-name", read: whole("sys/class/dmi/id/product_name")},
 	{name: "dmi-board-serial", read: whole("sys/class/dmi/id/board_serial")},
 	{name: "machine-id", read: whole("etc/machine-id")},
-	{name: "kernel-random-uuid", read: whole("proc/sys/kernel/random/uuid")},
+	{name: "kernel-random-uuid", read: whole("proc/sys/kernel/random/uuid"), volatile: true},
 	{name: "hostname-cmd", read: func(fs.FS) (string, error) { return os.Hostname() }, commonplace: defaultHostname},
 	{name: "etc-hostname", read: whole("etc/hostname"), commonplace: defaultHostname},
 	{name: "kernel-hostname-sysctl", read: whole("proc/sys/kernel/hostname"), commonplace: defaultHostname},
@@ -62,7 +63,7 @@ var leakProbes = []leakProbe{
 	{name: "disk-size", read: matching("sys/block/*/size")},
 
 	{name: "boot-id", read: whole("proc/sys/kernel/random/boot_id")},
-	{name: UptimeBracketed, read: columns("proc/uptime", 0, 0)},
+	{name: UptimeBracketed, read: columns("proc/uptime", 0, 0), volatile: true},
 	{name: "kernel-cmdline", read: whole("proc/cmdline")},
 	{name: "kernel-symbols", read: kernelSymbols},
 }
@@ -77,7 +78,7 @@ func ReadLeaks(root fs.FS) []Reading {
 }
 
 func (p leakProbe) take(root fs.FS) Reading {
-	reading := Reading{Name: p.name}
+	reading := Reading{Name: p.name, Volatile: p.volatile}
 	value, err := p.read(root)
 	if err == nil && p.name == UptimeBracketed {
 		reading.Ticks, err = ticks(value)
@@ -90,10 +91,8 @@ func (p leakProbe) take(root fs.FS) Reading {
 	}
 	digest := sha256.Sum256([]byte(value))
 	reading.Digest = hex.EncodeToString(digest[:])
-	switch {
-	case value == "":
-		reading.Commonplace = "empty"
-	case p.commonplace != nil:
+	reading.Empty = value == ""
+	if p.commonplace != nil {
 		reading.Commonplace = p.commonplace(value)
 	}
 	return reading

@@ -25,7 +25,7 @@ func Main(args []string) error {
 	case "hello":
 		return reply(hello())
 	case "devices":
-		return reply(surveyDevices())
+		return reply(surveyDevices(), nil)
 	case "leaks":
 		return reply(ReadLeaks(os.DirFS("/")), nil)
 	case "primitives":
@@ -38,6 +38,8 @@ func Main(args []string) error {
 			return err
 		}
 		return reply(workload.run(), nil)
+	case "filters":
+		return reply(readFilters(args[1:]), nil)
 	case "round":
 		return runRound(argument)
 	}

@@ -10,7 +10,9 @@ type Hello struct {
 type Devices struct {
 	Entries   int // names in /dev
 	Character int // character devices at any depth
+	Sampled   int // those of them that are harmless to open
 	Opened    []Device
+	Problem   string `json:",omitempty"` // why /dev could not be listed
 	KVM       []Call // empty unless /dev/kvm opens
 }
 
@@ -49,6 +51,10 @@ type Reading struct {
 
 	// Commonplace says why unrelated systems would share the value, if they would.
 	Commonplace string `json:",omitempty"`
+	Empty       bool   `json:",omitempty"`
+
+	// Volatile marks a value that changes by itself from one reading to the next.
+	Volatile bool `json:",omitempty"`
 
 	// Ticks is set only for [UptimeBracketed], in hundredths of a second.
 	Ticks int64 `json:",omitempty"`
@@ -58,4 +64,17 @@ type Reading struct {
 type Finished struct {
 	Rounds  int    // those that succeeded
 	Failure string `json:",omitempty"`
+}
+
+// Filters is the reply to "sandprobe filters".
+type Filters struct {
+	Programs [][]byte // each distinct filter once, as struct sock_filter in the host's byte order
+	Threads  []ThreadFilters
+}
+
+// ThreadFilters lists the filters of one thread, or says why they could not be read.
+type ThreadFilters struct {
+	TID      int
+	Programs []int  `json:",omitempty"` // indexes into Filters.Programs
+	Errno    string `json:",omitempty"`
 }

@@ -19,6 +19,8 @@ package sandbox
 import (
 	"context"
 	"errors"
+
+	"sandpaper/internal/evidence"
 )
 
 // A Driver starts sandboxes of one subject. Making one has no effect on the host.
@@ -86,22 +88,22 @@ type Process struct {
 
 	// Apart says that Run's probe is itself a process of the host, and does not
 	// descend from this one, as with "docker exec". The collector then finds the
-	// workload in this process's PID namespace, and traces that.
+	// workload by its command line, and traces that.
 	Apart bool
 }
 
 // A Layer is a way to harden the engine's process on the host.
-type Layer string
+type Layer = evidence.Layer
 
 // The layers, by the study's names.
 const (
-	Seccomp    Layer = "seccomp"      // the engine's own switch, or else a filter that refuses DeniedSyscalls
-	AppArmor   Layer = "apparmor"     // AppArmorProfile
-	SELinux    Layer = "selinux"      // SELinuxLabel
-	UserNS     Layer = "user-ns"      // a user namespace; its root should not be the host's
-	CapDrop    Layer = "cap-drop"     // every capability dropped
-	NoNewPrivs Layer = "no-new-privs" // the no_new_privs bit
-	PidsMax    Layer = "pids-max"     // a cgroup with pids.max of PidsLimit
+	Seccomp    = evidence.Seccomp    // the engine's own switch, or else a filter that refuses DeniedSyscalls
+	AppArmor   = evidence.AppArmor   // AppArmorProfile
+	SELinux    = evidence.SELinux    // SELinuxLabel
+	UserNS     = evidence.UserNS     // a user namespace; its root should not be the host's
+	CapDrop    = evidence.CapDrop    // every capability dropped
+	NoNewPrivs = evidence.NoNewPrivs // the no_new_privs bit
+	PidsMax    = evidence.PidsMax    // a cgroup with pids.max of PidsLimit
 )
 
 // The settings that go with the layers. A driver never loads a policy into the host.

@@ -1,0 +1,86 @@
+package probes
+
+import (
+	"slices"
+
+	"sandpaper/internal/cell"
+	"sandpaper/internal/evidence"
+)
+
+// appendLive adds the rows that belong to replays.
+func appendLive(to, from *evidence.Set) {
+	to.Traces = append(to.Traces, from.Traces...)
+	to.Threads = append(to.Threads, from.Threads...)
+	to.Guests = append(to.Guests, from.Guests...)
+	to.Ioctls = append(to.Ioctls, from.Ioctls...)
+	to.Calls = append(to.Calls, from.Calls...)
+	to.Leaks = append(to.Leaks, from.Leaks...)
+	to.Prechecks = append(to.Prechecks, from.Prechecks...)
+	to.Postures = append(to.Postures, from.Postures...)
+	to.Trials = append(to.Trials, from.Trials...)
+}
+
+type liveRow interface {
+	evidence.Row
+	Of() evidence.Sample
+}
+
+// A scope is one axis of one subject.
+type scope struct {
+	subject cell.Name
+	axis    evidence.Axis
+}
+
+// replaced holds each scope that was looked at, and whether every replay of it was completed.
+type replaced map[scope]bool
+
+func (r replaced) drops(row liveRow, axis evidence.Axis) bool {
+	whole, lookedAt := r[scope{row.Of().Subject, axis}]
+	return whole || lookedAt && !row.Where().Inherited()
+}
+
+func dropReplaced[T liveRow](rows *[]T, r replaced, axis evidence.Axis) {
+	*rows = slices.DeleteFunc(*rows, func(row T) bool { return r.drops(row, axis) })
+}
+
+// Merge puts fresh measurements into a run's rows. They replace the run's own for
+// the same subject and axis, and inherited ones only if every replay was
+// completed. The effort labels of the subjects whose layers were read are copied in.
+func Merge(run, fresh *evidence.Set, labels []evidence.Effort) {
+	r := replaced{}
+	for _, replay := range fresh.Replays {
+		at := scope{replay.Subject, replay.Axis}
+		whole, seen := r[at]
+		r[at] = (whole || !seen) && replay.Attempt == evidence.Completed
+	}
+	run.Replays = slices.DeleteFunc(run.Replays, func(row evidence.Replay) bool { return r.drops(row, row.Axis) })
+	dropReplaced(&run.Traces, r, evidence.Surface)
+	dropReplaced(&run.Threads, r, evidence.Surface)
+	dropReplaced(&run.Guests, r, evidence.Surface)
+	dropReplaced(&run.Ioctls, r, evidence.Surface)
+	dropReplaced(&run.Calls, r, evidence.Surface)
+	dropReplaced(&run.Leaks, r, evidence.Leakage)
+	dropReplaced(&run.Prechecks, r, evidence.Stack)
+	dropReplaced(&run.Postures, r, evidence.Stack)
+	dropReplaced(&run.Trials, r, evidence.Stack)
+	run.Replays = append(run.Replays, fresh.Replays...)
+	appendLive(run, fresh)
+
+	for _, label := range labels {
+		if r[scope{label.Subject, evidence.Stack}] {
+			run.Efforts = slices.DeleteFunc(run.Efforts, func(old evidence.Effort) bool {
+				return old.Subject == label.Subject && old.Layer == label.Layer
+			})
+			run.Efforts = append(run.Efforts, label)
+		}
+	}
+
+	run.Hosts = slices.DeleteFunc(run.Hosts, func(old evidence.Host) bool {
+		used := slices.ContainsFunc(run.Replays, func(replay evidence.Replay) bool {
+			return replay.Host == old.Host && replay.InheritedFrom == old.InheritedFrom
+		})
+		described := slices.ContainsFunc(fresh.Hosts, func(h evidence.Host) bool { return h.Host == old.Host })
+		return !used || described && !old.Inherited()
+	})
+	run.Hosts = append(run.Hosts, fresh.Hosts...)
+}

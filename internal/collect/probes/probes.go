@@ -1,0 +1,182 @@
+// Package probes measures the three live axes. It runs sandprobe in a sandbox,
+// inspects the engine's process from the host, and records both as raw rows.
+//
+// One subject's failure is a row with a reason, never an error: the others are
+// still measured. Whether replays agree is for the analysis to say.
+package probes
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"sandpaper/internal/cell"
+	"sandpaper/internal/collect/probe"
+	"sandpaper/internal/collect/sandbox"
+	"sandpaper/internal/evidence"
+)
+
+// A Subject is something to measure.
+type Subject struct {
+	Name   cell.Name
+	Driver sandbox.Driver
+
+	// VirtualMachine says that the workload has a kernel of its own, in which no
+	// layer on the engine's process can show.
+	VirtualMachine bool
+}
+
+// A Plan says what to measure, and how.
+type Plan struct {
+	Subjects []Subject
+	Axes     []evidence.Axis
+	Replays  int
+
+	Probe        string         // the path of sandprobe; see FindProbe
+	Light, Heavy probe.Workload // the study's; built-in ones stand in where an image cannot run these
+	Timeout      time.Duration  // for a start, and for each question to a sandbox
+
+	Progress func(step string)
+	Warn     func(error) // told of a sandbox that could not be cleaned up
+}
+
+// A session is one measurement of all subjects on one host.
+type session struct {
+	Plan
+	machine machine
+	host    evidence.Host
+	control sandbox.Sandbox // the probe on the host itself
+	key     string          // for digests; it is never stored
+}
+
+// Measure carries out the plan. If ctx ends first it cleans up, and returns no rows.
+func Measure(ctx context.Context, plan Plan) (*evidence.Set, error) {
+	m, err := newMachine(os.DirFS("/"))
+	if err != nil {
+		return nil, fmt.Errorf("the probes need Linux, with /proc: %w", err)
+	}
+	s := &session{Plan: plan, machine: m, host: m.describe(), key: rand.Text()}
+	control := Subject{Name: "the host's own probe", Driver: sandbox.Host{}}
+	started, err := s.start(ctx, control, nil)
+	if err != nil {
+		return nil, fmt.Errorf("%s does not run: %w", plan.Probe, err)
+	}
+	s.control = started.box
+	defer s.stop(control, s.control)
+
+	s.host.Origin = evidence.Origin{Provenance: evidence.Measured, Source: "/proc, /sys and /etc/os-release", Observed: cell.DateOf(time.Now())}
+	if !m.privileged() {
+		s.host.Note = "measured without root"
+	}
+	rows := &evidence.Set{Hosts: []evidence.Host{s.host}}
+	for _, subject := range plan.Subjects {
+		for number := 1; number <= plan.Replays; number++ {
+			s.replay(ctx, rows, subject, number)
+			if ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
+		}
+	}
+	return rows, nil
+}
+
+// A replay is one axis being measured in one sandbox.
+type replay struct {
+	running
+	subject Subject
+	sample  evidence.Sample
+	host    cell.Name
+	began   time.Time
+	rows    evidence.Set // kept only if the axis is completed
+}
+
+// maxNote bounds a note, which may quote an engine. It is in characters.
+const maxNote = 800
+
+func (r *replay) origin(note string) evidence.Origin {
+	source := fmt.Sprintf("%s, replay %d", r.host, r.sample.Replay)
+	if r.version != "" {
+		source = fmt.Sprintf("%s, %s, replay %d", r.host, r.version, r.sample.Replay)
+	}
+	return evidence.Origin{
+		Provenance: evidence.Measured,
+		Source:     source,
+		Observed:   cell.DateOf(r.began),
+		Note:       fmt.Sprintf("%.*s", maxNote, probe.Printable(note)),
+	}
+}
+
+// replay measures the axes in one fresh sandbox, and in another after one has failed.
+func (s *session) replay(ctx context.Context, rows *evidence.Set, subject Subject, number int) {
+	var current running
+	defer func() { s.stop(subject, current.box) }()
+	startErr := subject.Driver.Check(ctx)
+	for _, axis := range evidence.Axes {
+		if !slices.Contains(s.Axes, axis) || ctx.Err() != nil {
+			continue
+		}
+		s.Progress(fmt.Sprintf("%s, replay %d: %s", subject.Name, number, axis))
+		began := time.Now()
+		if current.box == nil && startErr == nil {
+			current, startErr = s.start(ctx, subject, nil)
+		}
+		r := &replay{
+			running: current, subject: subject, host: s.host.Host, began: began,
+			sample: evidence.Sample{Subject: subject.Name, Replay: cell.Count(number)},
+		}
+		err := startErr
+		if err == nil {
+			err = s.measure(ctx, r, axis)
+		}
+		attempt := attemptOf(err)
+		switch attempt {
+		case evidence.Completed:
+			appendLive(rows, &r.rows)
+		case evidence.Aborted:
+			s.stop(subject, current.box)
+			current = running{}
+		case evidence.NotStarted:
+		}
+		rows.Replays = append(rows.Replays, evidence.Replay{
+			Sample: r.sample, Axis: axis, Attempt: attempt, Host: r.host,
+			Started: cell.Known(cell.InstantOf(began)), EngineVersion: r.version, Origin: r.origin(reason(err)),
+		})
+	}
+}
+
+func (s *session) measure(ctx context.Context, r *replay, axis evidence.Axis) error {
+	switch {
+	case axis == evidence.Surface:
+		return s.surface(ctx, r)
+	case r.remote:
+		return sandbox.ErrRemote
+	case axis == evidence.Leakage:
+		return s.leakage(ctx, r)
+	}
+	return s.stack(ctx, r)
+}
+
+func attemptOf(err error) evidence.Attempt {
+	if err == nil {
+		return evidence.Completed
+	}
+	if _, unusable := errors.AsType[*sandbox.Unusable](err); unusable || errors.Is(err, sandbox.ErrRemote) {
+		return evidence.NotStarted
+	}
+	return evidence.Aborted
+}
+
+func reason(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}
+
+func count(n int) cell.Maybe[cell.Count] { return cell.Known(cell.Count(n)) }
+
+func flag(b bool) cell.Maybe[cell.Flag] { return cell.Known(cell.Flag(b)) }

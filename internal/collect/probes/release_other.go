@@ -1,0 +1,7 @@
+//go:build !linux
+
+package probes
+
+import "errors"
+
+func release(int) error { return errors.ErrUnsupported }

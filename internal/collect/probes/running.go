@@ -1,0 +1,112 @@
+package probes
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"sandpaper/internal/collect/probe"
+	"sandpaper/internal/collect/sandbox"
+	"sandpaper/internal/evidence"
+)
+
+var (
+	// errSandbox marks a sandbox that hung, crashed or printed garbage. Nothing
+	// else that it said on that axis is kept.
+	errSandbox = errors.New("no usable reply")
+
+	// errUninspected marks a sandbox that runs, but whose engine the driver cannot describe.
+	errUninspected = errors.New("the engine cannot be inspected")
+)
+
+// running is a sandbox that has answered once.
+type running struct {
+	box     sandbox.Sandbox
+	hello   probe.Hello
+	version string
+	engine  sandbox.Process // unless remote
+	remote  bool
+}
+
+func (s *session) start(ctx context.Context, subject Subject, layers []evidence.Layer) (running, error) {
+	if ctx.Err() != nil {
+		return running{}, ctx.Err()
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
+	defer cancel()
+	box, err := subject.Driver.Start(ctx, sandbox.Options{Probe: s.Probe, Layers: layers})
+	if err == nil {
+		r := running{box: box}
+		if err = s.greet(ctx, &r); err == nil {
+			return r, nil
+		}
+		s.stop(subject, box)
+	}
+	if ctx.Err() != nil && !errors.Is(err, ctx.Err()) {
+		err = fmt.Errorf("%w: %w", ctx.Err(), err)
+	}
+	return running{}, err
+}
+
+func (s *session) greet(ctx context.Context, r *running) error {
+	if err := s.ask(ctx, r.box, &r.hello, "hello"); err != nil {
+		return err
+	}
+	version, err := r.box.Version(ctx)
+	if err != nil {
+		return fmt.Errorf("%w: %w", errUninspected, err)
+	}
+	r.version = probe.Printable(version)
+	processes, err := r.box.Processes(ctx)
+	switch {
+	case errors.Is(err, sandbox.ErrRemote):
+		r.remote = true
+	case err != nil:
+		return fmt.Errorf("%w: %w", errUninspected, err)
+	case len(processes) == 0:
+		return fmt.Errorf("%w: it has no process", errUninspected)
+	default:
+		r.engine = processes[0]
+	}
+	return nil
+}
+
+func (s *session) stop(subject Subject, box sandbox.Sandbox) {
+	if box == nil {
+		return
+	}
+	if err := box.Stop(); err != nil {
+		s.Warn(fmt.Errorf("%s: a sandbox may be left behind: %w", subject.Name, err))
+	}
+}
+
+// ask runs the probe, and decodes its reply.
+func (s *session) ask(ctx context.Context, box sandbox.Sandbox, reply any, args ...string) error {
+	return askWithin(ctx, s.Timeout, box, reply, args...)
+}
+
+func askWithin(ctx context.Context, limit time.Duration, box sandbox.Sandbox, reply any, args ...string) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	output, err := box.Run(ctx, args...)
+	if err == nil {
+		err = probe.Decode(output, reply)
+	}
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil && !errors.Is(err, ctx.Err()) {
+		err = fmt.Errorf("%w: %w", ctx.Err(), err)
+	}
+	return fmt.Errorf("%w to %q: %w", errSandbox, args[0], err)
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -21,7 +21,7 @@ var escaper = strings.NewReplacer(
 
 var (
 	// GitHub makes links of bare addresses, and pictures of :names:.
-	autolink = regexp.MustCompile(`(?i)://|\bwww\.|@|:[a-z0-9+-][a-z0-9+\\_-]*:`)
+	autolink = regexp.MustCompile(`(?i):\b|:[/+\\-]|@|www\.`)
 	// What would open a list or underline a heading at the start of a line.
 	blockStart = regexp.MustCompile(`^(?:[-+=]|\d{1,9}[.)](?: |$))`)
 )

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/spf13/cobra"
+
+	"sandpaper/internal/render"
+	"sandpaper/internal/result"
+	"sandpaper/internal/store"
+)
+
+func init() { commands = append(commands, renderCommand) }
+
+func renderCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "render",
+		Short: "Make the paper and its figures from the tables",
+		Long: `Render fills the manuscript in paper/ with the results in data/<run>/tables, and
+writes build/<run>/paper.pdf, paper.md and paper.html, and figures/<run>/*.svg.
+
+It writes nothing unless all of them can be made. If a claim of the manuscript
+does not hold, it quotes the sentence and exits with status 1.`,
+		Example: "  sandpaper render --run published",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.change(cmd.Context(), func(run *store.Run) error {
+				results, err := run.Results()
+				if err != nil {
+					return err
+				}
+				return a.render(run, results, store.Change{Folders: map[string]store.Files{}, Files: store.Files{}})
+			})
+		},
+	}
+}
+
+// render adds the paper to a change, and writes the two together.
+func (a *app) render(run *store.Run, results *result.Set, change store.Change) error {
+	outputs, err := render.All(run, results)
+	if err != nil {
+		return err
+	}
+	change.Folders[run.FiguresDir()] = outputs.Figures
+	maps.Copy(change.Files, outputs.Editions)
+	if err := run.Study.Write(change); err != nil {
+		return err
+	}
+	for _, name := range append(outputs.Editions.Names(), run.FiguresDir()) {
+		fmt.Fprintln(a.stdout, "wrote", name)
+	}
+	return nil
+}

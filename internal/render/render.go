@@ -1,0 +1,132 @@
+// Package render makes the paper from a run's results and the manuscript. It
+// computes no result, and writes no file.
+package render
+
+import (
+	"encoding/hex"
+	"fmt"
+	"path"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"sandpaper/internal/csvfile"
+	"sandpaper/internal/render/doc"
+	"sandpaper/internal/render/figure"
+	"sandpaper/internal/render/html"
+	"sandpaper/internal/render/manuscript"
+	"sandpaper/internal/render/markdown"
+	"sandpaper/internal/render/pdf"
+	"sandpaper/internal/result"
+	"sandpaper/internal/store"
+)
+
+// Compose returns the paper as a tree, with where it uses each result.
+func Compose(run *store.Run, results *result.Set) (*manuscript.Manuscript, error) {
+	raw, err := run.RawFiles()
+	if err != nil {
+		return nil, err
+	}
+	digests, err := run.Digest(raw)
+	if err != nil {
+		return nil, err
+	}
+	titlePage := run.Study.Config.Paper
+	source := manuscript.Source{
+		Files: run.Study.FS, Title: titlePage.Title, Subtitle: titlePage.Subtitle,
+		Run: string(run.Name), Date: run.AsOf, Results: results,
+		DigestsFile: run.DigestsFile(), Draw: figure.Draw,
+	}
+	for _, author := range titlePage.Authors {
+		source.Authors = append(source.Authors, doc.Author(author))
+	}
+	for _, digest := range digests {
+		source.Digests = append(source.Digests, manuscript.Digest{File: digest.File, SHA256: hex.EncodeToString(digest.Sum[:])})
+	}
+	return manuscript.Compose(source)
+}
+
+// Outputs is everything that is rendered from a run.
+type Outputs struct {
+	*manuscript.Manuscript
+	Editions store.Files // paper.pdf, paper.md and paper.html, by their paths from the study's root
+	Figures  store.Files // the SVGs, by their names in the run's folder of figures
+}
+
+// All renders every edition, and the figures that the paper shows.
+func All(run *store.Run, results *result.Set) (*Outputs, error) {
+	composed, err := Compose(run, results)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		paper         = composed.Paper
+		figures       = store.Files{}
+		printed, page []byte
+		group         errgroup.Group
+	)
+	group.Go(func() (err error) {
+		printed, err = pdf.Render(paper)
+		return err
+	})
+	group.Go(func() error {
+		evidence, err := evidenceOf(run, paper, results)
+		if err != nil {
+			return err
+		}
+		for name, svg := range evidence.SVGs {
+			figures[name+".svg"] = svg
+		}
+		page, err = html.Render(paper, evidence)
+		return err
+	})
+	text := markdown.Render(paper)
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	name := path.Join(run.BuildDir(), "paper")
+	return &Outputs{composed, store.Files{name + ".pdf": printed, name + ".md": text, name + ".html": page}, figures}, nil
+}
+
+// evidenceOf gathers the pictures and the raw files that the HTML edition holds.
+func evidenceOf(run *store.Run, paper *doc.Paper, results *result.Set) (evidence html.Evidence, err error) {
+	evidence = html.Evidence{Results: results, SVGs: map[string][]byte{}, Raw: map[string]html.RawFile{}}
+	for _, block := range paper.Body {
+		if f, ok := block.(doc.Figure); ok {
+			if evidence.SVGs[f.Drawing.Name], err = figure.SVG(f.Drawing); err != nil {
+				return evidence, err
+			}
+		}
+	}
+	raw, err := run.RawFiles()
+	if err != nil {
+		return evidence, err
+	}
+	for _, fact := range results.Facts {
+		for _, ref := range fact.Rows {
+			if _, done := evidence.Raw[ref.File]; done {
+				continue
+			}
+			if evidence.Raw[ref.File], err = readCited(run, raw, ref.File); err != nil {
+				return evidence, err
+			}
+		}
+	}
+	return evidence, nil
+}
+
+func readCited(run *store.Run, raw store.Files, cited string) (file html.RawFile, err error) {
+	name := path.Join(run.Dir(), cited)
+	data, ok := raw[strings.TrimPrefix(name, run.RawDir()+"/")]
+	if !ok { // run.toml, or a file of the base run
+		if data, err = csvfile.ReadBytes(run.Study.FS, name); err != nil {
+			return file, fmt.Errorf("%w: the tables cite it, so restore it, or run `sandpaper build`", err)
+		}
+	}
+	if path.Ext(name) == ".csv" {
+		file.Grid, err = csvfile.ReadGrid(name, data, []string{"provenance", "source"})
+	} else {
+		file.Text, err = csvfile.Text(name, data)
+	}
+	return file, err
+}

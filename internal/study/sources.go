@@ -1,16 +1,168 @@
 package study
 
-// Git says where repositories are cloned from.
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sandpaper/internal/evidence"
+)
+
+// Git says where repositories are cloned from, and what to look for in all of them.
 type Git struct {
-	BaseURL string `toml:"base_url"`
+	BaseURL      string       `toml:"base_url"`
+	SkipFolders  []string     `toml:"skip_folders"`  // other people's code, at any depth
+	OSSFuzz      string       `toml:"oss_fuzz"`      // lists the members of OSS-Fuzz
+	FuzzerCredit Pattern      `toml:"fuzzer_credit"` // in the message of a fix
+	Fuzzing      []FuzzSearch `toml:"fuzzing"`
+}
+
+// FuzzSearch finds one sign of fuzzing in an engine's tree.
+type FuzzSearch struct {
+	Signal evidence.Signal `toml:"signal"`
+	Paths  []Glob          `toml:"paths"`
+	// Without a pattern each file is a sign. With a group in it, so is each name that the group matches.
+	Pattern Pattern `toml:"pattern"`
 }
 
 // Repository is where an engine is developed.
 type Repository struct {
-	Name string `toml:"name"` // owner/name
+	Name           string  `toml:"name"`             // owner/name, as for every repository
+	Releases       Pattern `toml:"releases"`         // the tags that are releases
+	OSSFuzzProject string  `toml:"oss_fuzz_project"` // default: the engine's name
 }
 
-// PinSource is where a product names its engine's version.
+// PinSource is where a product names its engine's version, and how to read that name.
+// With none of Commit, Via and OwnNumbering, the value is the engine's release tag.
 type PinSource struct {
-	Repository string `toml:"repository"` // owner/name
+	Repository string    `toml:"repository"`
+	Locators   []Locator `toml:"locator"` // the first that finds a value wins
+
+	Commit       Pattern  `toml:"commit"` // its group takes a commit from the value
+	Forks        []string `toml:"forks"`  // where that commit may be, besides the engine's repository
+	Via          *Via     `toml:"via"`
+	OwnNumbering bool     `toml:"own_numbering"` // the value numbers a fork's releases, not the engine's
+}
+
+// Locator finds a value in a tree, by either Constant or Pattern.
+type Locator struct {
+	Paths    []Glob  `toml:"paths"`
+	Constant string  `toml:"constant"` // in Go source
+	Pattern  Pattern `toml:"pattern"`  // its groups, joined by @, are the value
+	Floating bool    `toml:"floating"` // the value is a branch
+}
+
+// Via is a project that the product pins, and that pins the engine in turn.
+type Via struct {
+	Repository  string    `toml:"repository"`
+	Version     Pattern   `toml:"version"`      // its group takes that project's version from the value
+	TagPrefixes []string  `toml:"tag_prefixes"` // what stands before the version in its tags
+	Locators    []Locator `toml:"locator"`
+}
+
+// Pattern is a regular expression, or nil if it was left out.
+type Pattern struct{ *regexp.Regexp }
+
+// UnmarshalText compiles the expression.
+func (p *Pattern) UnmarshalText(text []byte) (err error) {
+	p.Regexp, err = regexp.Compile(string(text))
+	return err
+}
+
+// Given reports whether there is an expression.
+func (p Pattern) Given() bool { return p.Regexp != nil }
+
+func (p Pattern) groups() int {
+	if !p.Given() {
+		return 0
+	}
+	return p.NumSubexp()
+}
+
+// Glob is a path in a repository, in which * stands for a part of a name, and ** for any number of folders.
+type Glob string
+
+// UnmarshalText refuses a glob that could match nothing.
+func (g *Glob) UnmarshalText(text []byte) error {
+	for name := range strings.SplitSeq(string(text), "/") {
+		if _, err := path.Match(name, ""); err != nil || name == "" || name == "." || name == ".." {
+			return fmt.Errorf("%q is not a path in a repository: write it from the root, such as docs/**/*.md", text)
+		}
+	}
+	*g = Glob(text)
+	return nil
+}
+
+// TreeSignals are the signs of fuzzing that a search of an engine's own tree can find.
+var TreeSignals = []evidence.Signal{evidence.FuzzTarget, evidence.CIBuilds, evidence.CIRuns, evidence.Syzkaller}
+
+// repositoryName is safe as a part of a path and of a URL.
+var repositoryName = regexp.MustCompile(`^\w[\w.-]{0,99}/\w[\w.-]{0,99}$`)
+
+// validateSources checks what decoding alone cannot.
+func (c *Config) validateSources(file source) error {
+	var errs []error
+	check := func(ok bool, near, format string, args ...any) {
+		if !ok {
+			errs = append(errs, file.at(near, format, args...))
+		}
+	}
+	if c.Git.BaseURL != "" {
+		u, err := url.Parse(c.Git.BaseURL)
+		check(err == nil && (u.Scheme == "https" || u.Scheme == "http") && u.Host != "" && u.User == nil,
+			c.Git.BaseURL, "git.base_url must start with https:// or http://, and hold no user or password; for local copies use --mirror")
+	}
+	for i, search := range c.Git.Fuzzing {
+		check(slices.Contains(TreeSignals, search.Signal) && len(search.Paths) > 0,
+			"[[git.fuzzing]]", "git.fuzzing number %d needs paths, and one of the signals %v", i+1, TreeSignals)
+	}
+	names := []string{c.Git.OSSFuzz}
+	for _, engine := range c.Engines {
+		repo := engine.Repository
+		names = append(names, repo.Name)
+		check((repo.Name != "") == repo.Releases.Given(), strconv.Quote(string(engine.Name)),
+			"the repository of engine %q needs both a name and a releases pattern", engine.Name)
+	}
+	for _, subject := range c.Subjects {
+		names = append(append(names, subject.Pin.Repository), subject.Pin.Forks...)
+		if via := subject.Pin.Via; via != nil {
+			names = append(names, via.Repository)
+		}
+		if err := subject.Pin.validate(); err != nil {
+			errs = append(errs, file.at(strconv.Quote(string(subject.Name)), "the pin of subject %q %w", subject.Name, err))
+		}
+	}
+	for _, name := range names {
+		check(name == "" || repositoryName.MatchString(name), strconv.Quote(name), "%q is not a repository: write it as owner/name", name)
+	}
+	return errors.Join(errs...)
+}
+
+func (p PinSource) validate() error {
+	locators := p.Locators
+	switch {
+	case (p.Repository != "") != (len(p.Locators) > 0):
+		return errors.New("needs both a repository and a [[subject.pin.locator]]")
+	case p.Commit.Given() && p.Commit.groups() != 1:
+		return errors.New("needs one group in commit, around the hash")
+	case p.Forks != nil && !p.Commit.Given():
+		return errors.New("names forks, which are searched only for a commit: add commit")
+	case p.Via != nil && (p.Commit.Given() || p.OwnNumbering):
+		return errors.New("has via, which goes with neither commit nor own_numbering: keep one")
+	case p.Via != nil && (p.Via.Repository == "" || p.Via.Version.groups() != 1 || len(p.Via.TagPrefixes) == 0 || len(p.Via.Locators) == 0):
+		return errors.New("needs in via a repository, a version with one group, tag_prefixes and a locator")
+	case p.Via != nil:
+		locators = slices.Concat(locators, p.Via.Locators)
+	}
+	for _, l := range locators {
+		if len(l.Paths) == 0 || (l.Constant != "") == l.Pattern.Given() || l.Constant == "" && l.Pattern.groups() == 0 {
+			return errors.New("needs in each locator paths, and either a constant or a pattern with a group")
+		}
+	}
+	return nil
 }

@@ -1,0 +1,113 @@
+package repos
+
+import (
+	"fmt"
+	"slices"
+
+	"sandpaper/internal/cell"
+	"sandpaper/internal/evidence"
+	"sandpaper/internal/study"
+)
+
+// answer is what came of a question.
+type answer struct {
+	question
+	source *source
+	rows   evidence.Set
+	err    error    // why there is no answer
+	gaps   []string // what the answer lacks, though the rest of it stands
+}
+
+func (a *answer) gap(format string, args ...any) {
+	if gap := fmt.Sprintf(format, args...); !slices.Contains(a.gaps, gap) {
+		a.gaps = append(a.gaps, gap)
+	}
+}
+
+func (a *answer) coverage(asOf cell.Date) evidence.Coverage {
+	row := evidence.Coverage{Topic: a.topic, Name: a.name, Channel: a.repository}
+	if a.err != nil {
+		row.Extent = evidence.Nothing
+		row.Origin = evidence.Origin{Provenance: evidence.Collected, Source: row.Channel, Observed: asOf, Note: joinNotes(a.err.Error())}
+		return row
+	}
+	var stale string
+	if a.source.through.Before(asOf) {
+		stale = fmt.Sprintf("the copy ends on %s, before the as-of date", a.source.through)
+	}
+	row.Extent, row.Through = evidence.Whole, cell.Known(a.source.through)
+	row.Origin = a.source.origin(a.source.tip, "", append([]string{stale}, a.gaps...)...)
+	return row
+}
+
+// store puts the answer among a run's rows, unless the run has a better one
+// from before. It returns what the user must be told of the copy at place.
+func (a *answer) store(rows *evidence.Set, asOf cell.Date, place string) (problems []string) {
+	complain := func(format string, args ...any) {
+		problems = append(problems, fmt.Sprintf("%s %s: ", a.name, a.topic)+printable(fmt.Sprintf(format, args...)))
+	}
+	if a.err != nil {
+		complain("%s (%s): %v", a.repository, place, a.err)
+	} else if a.source.through.Before(asOf) {
+		complain("%s (%s) is stale: it ends on %s, before %s: fetch it again, or pass --current-through if it lacks nothing", a.repository, place, a.source.through, asOf)
+	}
+	for _, gap := range a.gaps {
+		complain("%s", gap)
+	}
+	if earlier, ok := a.betterEarlier(rows); ok {
+		complain("the evidence collected earlier, through %s, is kept", earlier)
+		return problems
+	}
+	a.replace(rows, a.coverage(asOf), problems == nil)
+	return problems
+}
+
+// betterEarlier returns how far the run's present answer reaches, if replacing it would lose evidence.
+func (a *answer) betterEarlier(rows *evidence.Set) (through cell.Date, ok bool) {
+	for _, row := range rows.Coverage {
+		through, known := row.Through.Get()
+		if row.Topic != a.topic || row.Name != a.name || row.Inherited() || row.Extent != evidence.Whole || !known {
+			continue
+		}
+		if a.err != nil || through.After(a.source.through) || through == a.source.through && a.gaps != nil && row.Note == "" {
+			return through, true
+		}
+	}
+	return through, false
+}
+
+// replace drops the run's own rows on the question and, if the answer is whole, the inherited ones too.
+func (a *answer) replace(rows *evidence.Set, coverage evidence.Coverage, whole bool) {
+	outdated := func(name cell.Name, origin evidence.Origin) bool {
+		return name == a.name && (whole || !origin.Inherited())
+	}
+	splice(&rows.Coverage, []evidence.Coverage{coverage}, func(r evidence.Coverage) bool { return r.Topic == a.topic && outdated(r.Name, r.Origin) })
+	switch a.topic {
+	case evidence.OnReleases:
+		splice(&rows.Releases, a.rows.Releases, func(r evidence.Release) bool { return outdated(r.Engine, r.Origin) })
+		splice(&rows.Fixes, a.rows.Fixes, func(r evidence.Fix) bool {
+			found := slices.ContainsFunc(a.rows.Fixes, func(fix evidence.Fix) bool { return fix.ID == r.ID })
+			return outdated(r.Engine, r.Origin) && (found || !r.Inherited())
+		})
+	case evidence.OnPin:
+		splice(&rows.Pins, a.rows.Pins, func(r evidence.Pin) bool { return outdated(r.Subject, r.Origin) })
+		splice(&rows.Ancestry, a.rows.Ancestry, func(r evidence.Ancestry) bool { return outdated(r.Subject, r.Origin) })
+	default:
+		signals := study.TreeSignals
+		if a.topic == evidence.OnOSSFuzz {
+			signals = []evidence.Signal{evidence.OSSFuzz}
+		}
+		splice(&rows.Fuzzing, a.rows.Fuzzing, func(r evidence.Fuzzing) bool {
+			return slices.Contains(signals, r.Signal) && !r.Provenance.IsLabel() && outdated(r.Engine, r.Origin)
+		})
+	}
+}
+
+// splice puts fresh rows where the outdated ones began, so that collecting again moves nothing.
+func splice[T any](rows *[]T, fresh []T, outdated func(T) bool) {
+	at := slices.IndexFunc(*rows, outdated)
+	if at < 0 {
+		at = len(*rows)
+	}
+	*rows = slices.Insert(slices.DeleteFunc(*rows, outdated), at, fresh...)
+}

@@ -1,0 +1,206 @@
+package gitdir
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Graph is the ancestry of some commits. It answers by parents alone, never by
+// dates, which can run backwards. It may span a repository and its forks.
+// It is not safe for concurrent use.
+type Graph struct {
+	nodes   []node // parents come before their children
+	index   map[Hash]int
+	reverts []mention
+	picks   []mention
+}
+
+type node struct {
+	*Commit
+	parents []int
+}
+
+// mention is a commit whose message names another, perhaps by an abbreviation.
+type mention struct {
+	by   int
+	hash string
+}
+
+var (
+	revertNote = regexp.MustCompile(`This reverts commit\s+([0-9a-f]{7,40})`)
+	pickNote   = regexp.MustCompile(`cherry picked from commit\s+([0-9a-f]{7,40})`)
+	// A backport's subject often gains the name of its branch: "[1.1] ".
+	branchMark = regexp.MustCompile(`^\[[^\]]*\d[^\]]*\]\s*`)
+)
+
+// NewGraph returns an empty graph.
+func NewGraph() *Graph { return &Graph{index: map[Hash]int{}} }
+
+// Clone returns a graph that can grow without changing g.
+func (g *Graph) Clone() *Graph {
+	return &Graph{slices.Clip(g.nodes), maps.Clone(g.index), slices.Clip(g.reverts), slices.Clip(g.picks)}
+}
+
+// Add reads tip's ancestors from repo, as far as the graph lacks them.
+func (g *Graph) Add(repo *Repo, tip *Commit) error {
+	if _, ok := g.index[tip.Hash]; ok {
+		return nil
+	}
+	stack := []node{{Commit: tip}}
+	for len(stack) > 0 {
+		top := &stack[len(stack)-1]
+		if len(top.parents) == len(top.Parents) {
+			g.append(*top)
+			stack = stack[:len(stack)-1]
+			continue
+		}
+		hash := top.Parents[len(top.parents)]
+		if i, ok := g.index[hash]; ok {
+			top.parents = append(top.parents, i)
+			continue
+		}
+		parent, err := repo.Commit(hash)
+		if err != nil {
+			return err
+		}
+		stack = append(stack, node{Commit: parent})
+	}
+	return nil
+}
+
+func (g *Graph) append(n node) {
+	i := len(g.nodes)
+	g.nodes, g.index[n.Hash] = append(g.nodes, n), i
+	for _, m := range revertNote.FindAllStringSubmatch(n.Message, -1) {
+		g.reverts = append(g.reverts, mention{i, m[1]})
+	}
+	for _, m := range pickNote.FindAllStringSubmatch(n.Message, -1) {
+		g.picks = append(g.picks, mention{i, m[1]})
+	}
+}
+
+// Set is some of the commits that a graph had when the set was made.
+type Set struct {
+	graph   *Graph
+	members []bool
+}
+
+// Has reports whether c is in the set.
+func (s Set) Has(c *Commit) bool {
+	i, ok := s.graph.index[c.Hash]
+	return ok && i < len(s.members) && s.members[i]
+}
+
+// Len counts the set.
+func (s Set) Len() (n int) {
+	for _, member := range s.members {
+		if member {
+			n++
+		}
+	}
+	return n
+}
+
+func (g *Graph) only(c *Commit) Set {
+	s := Set{g, make([]bool, len(g.nodes))}
+	if i, ok := g.index[c.Hash]; ok {
+		s.members[i] = true
+	}
+	return s
+}
+
+// Ancestors returns c and all that it descends from.
+func (g *Graph) Ancestors(c *Commit) Set {
+	s := g.only(c)
+	for i, n := range slices.Backward(g.nodes) {
+		if s.members[i] {
+			for _, parent := range n.parents {
+				s.members[parent] = true
+			}
+		}
+	}
+	return s
+}
+
+// Having returns the commits in which c is in effect: its descendants, less
+// those in which a revert of it is in effect.
+func (g *Graph) Having(c *Commit) Set {
+	s := g.only(c)
+	for i, n := range g.nodes {
+		for _, parent := range n.parents {
+			s.members[i] = s.members[i] || s.members[parent]
+		}
+	}
+	descendants := slices.Clone(s.members)
+	for _, revert := range g.reverts {
+		if by := g.nodes[revert.by]; descendants[revert.by] && by.Hash != c.Hash && hasPrefix(c.Hash, revert.hash) {
+			for i, undone := range g.Having(by.Commit).members {
+				s.members[i] = s.members[i] && !undone
+			}
+		}
+	}
+	return s
+}
+
+// Copies returns c and its cherry-picks, and theirs in turn: the commits with
+// the same author, author's time and subject, and those that git cherry-pick -x
+// links to one of them, in either direction.
+func (g *Graph) Copies(c *Commit) []*Commit {
+	copies := []*Commit{c}
+	add := func(c *Commit) {
+		if !slices.ContainsFunc(copies, func(known *Commit) bool { return known.Hash == c.Hash }) {
+			copies = append(copies, c)
+		}
+	}
+	for next := 0; next < len(copies); next++ {
+		known := copies[next]
+		for _, n := range g.nodes {
+			if sameAuthorship(n.Commit, known) {
+				add(n.Commit)
+			}
+		}
+		for _, pick := range g.picks {
+			if hasPrefix(known.Hash, pick.hash) {
+				add(g.nodes[pick.by].Commit)
+			}
+		}
+		// A commit that names several is a squash, and no one of them equals it.
+		if sources := pickNote.FindAllStringSubmatch(known.Message, 2); len(sources) == 1 {
+			if source := g.lookUp(sources[0][1]); source != nil {
+				add(source)
+			}
+		}
+	}
+	return copies
+}
+
+func (g *Graph) lookUp(prefix string) *Commit {
+	for _, n := range g.nodes {
+		if hasPrefix(n.Hash, prefix) {
+			return n.Commit
+		}
+	}
+	return nil
+}
+
+func sameAuthorship(a, b *Commit) bool {
+	return a.author.When.Equal(b.author.When) && a.author.Email == b.author.Email && subject(a) == subject(b)
+}
+
+func subject(c *Commit) string {
+	line, _, _ := strings.Cut(c.Message, "\n")
+	return branchMark.ReplaceAllString(line, "")
+}
+
+// hasPrefix reports whether the hash starts with the given lower-case digits.
+func hasPrefix(hash Hash, digits string) bool {
+	const hexDigits = "0123456789abcdef"
+	for i := range len(digits) {
+		if i/2 >= len(hash) || hexDigits[hash[i/2]>>(4*(1-i%2))&0xf] != digits[i] {
+			return false
+		}
+	}
+	return true
+}

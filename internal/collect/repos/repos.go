@@ -1,0 +1,176 @@
+// Package repos records what git repositories show on a run's as-of date:
+// releases, fixes, pins and signs of fuzzing.
+//
+// Each question is answered on its own and in parallel, so a repository that
+// fails costs only the answers that need it. Rows never depend on the clock or
+// on where a copy is kept: the same sources give the same bytes.
+package repos
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"sandpaper/internal/cell"
+	"sandpaper/internal/evidence"
+	"sandpaper/internal/fault"
+	"sandpaper/internal/progress"
+	"sandpaper/internal/store"
+	"sandpaper/internal/study"
+)
+
+// Options say where the repositories are read.
+type Options struct {
+	// Mirror holds local copies. If it is empty, they are fetched into Cache.
+	Mirror string
+	// CurrentThrough vouches that the mirror lacks nothing up to that day.
+	CurrentThrough cell.Maybe[cell.Date]
+	// Cache defaults to a folder in the user's cache.
+	Cache string
+}
+
+// Summary counts what a collection found.
+type Summary struct{ Releases, Fixes, Pins, Signs int }
+
+// collector holds what the questions of one collection share.
+type collector struct {
+	git      study.Git
+	asOf     cell.Date
+	sources  *sources
+	progress *progress.Reporter
+	// histories reads an engine's history once, for its releases and for the pins that name its commits.
+	histories map[cell.Name]func() (*history, error)
+}
+
+// end is the first instant that the run does not see.
+func (c *collector) end() time.Time { return c.asOf.AddDays(1).Time() }
+
+// question is one topic about one engine or subject.
+type question struct {
+	topic      evidence.Topic
+	name       cell.Name
+	repository string
+	ask        func(*source, *answer) error
+}
+
+// Collect records in run what the repositories show. If some questions stay
+// open it still stores the other answers, and returns a fault.Unmet.
+func Collect(ctx context.Context, run *store.Run, options Options, report *progress.Reporter) (Summary, error) {
+	labels, err := readLabels(run.Study)
+	if err != nil {
+		return Summary{}, err
+	}
+	config := run.Study.Config
+	sources, err := newSources(ctx, options, config.Git.BaseURL, run.AsOf, report)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer sources.close()
+	c := &collector{config.Git, run.AsOf, sources, report, map[cell.Name]func() (*history, error){}}
+
+	var (
+		summary  Summary
+		problems []string
+	)
+	err = run.Update(func(rows *evidence.Set) error {
+		questions, err := c.questions(run, rows, labels.fixes)
+		if err != nil {
+			return err
+		}
+		answers := make([]*answer, len(questions))
+		var group sync.WaitGroup
+		for i, q := range questions {
+			group.Go(func() { answers[i] = c.answer(q) })
+		}
+		group.Wait()
+		for _, a := range answers {
+			problems = append(problems, a.store(rows, c.asOf, sources.place(a.repository))...)
+			summary.add(&a.rows)
+		}
+		labels.storeFuzzing(rows, run.EngineNames())
+		return ctx.Err()
+	})
+	if err == nil && problems != nil {
+		err = fault.Unmetf("the collection is incomplete:\n  %s", strings.Join(problems, "\n  "))
+	}
+	return summary, err
+}
+
+func (s *Summary) add(rows *evidence.Set) {
+	s.Releases += len(rows.Releases)
+	s.Fixes += len(rows.Fixes)
+	s.Pins += len(rows.Pins)
+	for _, row := range rows.Fuzzing {
+		if present, _ := row.Present.Get(); present {
+			s.Signs++
+		}
+	}
+}
+
+func (c *collector) questions(run *store.Run, rows *evidence.Set, labels []fixLabel) ([]question, error) {
+	var questions []question
+	for _, name := range run.EngineNames() {
+		engine, err := run.Study.Config.Engine(name)
+		if err != nil {
+			return nil, err
+		}
+		repository := engine.Repository.Name
+		if repository == "" {
+			c.progress.Printf("%s: passed over, since %s names no repository for it", name, study.ConfigFile)
+			continue
+		}
+		flaws := flawsOf(name, rows, labels)
+		c.histories[name] = sync.OnceValues(func() (*history, error) { return c.readHistory(engine, flaws) })
+		questions = append(questions,
+			question{evidence.OnReleases, name, repository, c.releases},
+			question{evidence.OnFuzzing, name, repository, c.fuzzing})
+		if c.git.OSSFuzz != "" {
+			questions = append(questions, question{evidence.OnOSSFuzz, name, c.git.OSSFuzz, func(s *source, a *answer) error {
+				return c.membership(s, a, engine)
+			}})
+		}
+	}
+	for _, info := range run.Subjects {
+		if info.PinPolicy != study.Pinned {
+			continue
+		}
+		subject, err := run.Study.Config.Subject(info.Name)
+		if err != nil {
+			return nil, err
+		}
+		engine, err := run.Study.Config.Engine(info.Engine)
+		if err != nil {
+			return nil, err
+		}
+		if subject.Pin.Repository == "" {
+			return nil, fault.At(study.ConfigFile, 0, "subject %q is pinned, but does not say where: add [subject.pin], or choose another pin_policy", info.Name)
+		}
+		questions = append(questions, question{evidence.OnPin, info.Name, subject.Pin.Repository, func(s *source, a *answer) error {
+			return c.pins(s, a, subject.Pin, engine)
+		}})
+	}
+	return questions, nil
+}
+
+func (c *collector) answer(q question) *answer {
+	a := &answer{question: q}
+	task := c.progress.Start(fmt.Sprintf("%s %s", q.name, q.topic))
+	if a.source, a.err = c.sources.dated(q.repository); a.err == nil {
+		a.err = q.ask(a.source, a)
+	}
+	switch {
+	case errors.Is(a.err, context.Canceled):
+		task.Done("interrupted")
+	case a.err != nil:
+		task.Done("failed")
+	default:
+		task.Done("read %s through %s", q.repository, a.source.through)
+	}
+	if a.err != nil {
+		a.rows = evidence.Set{}
+	}
+	return a
+}

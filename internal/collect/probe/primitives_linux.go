@@ -50,9 +50,9 @@ func tryPrimitives() []Attempt {
 	return attempts
 }
 
-func supervise(ctx context.Context, name string, child *exec.Cmd) Attempt {
-	child.WaitDelay = time.Second
-	output, err := child.Output()
+func supervise(ctx context.Context, name string, cmd *exec.Cmd) Attempt {
+	cmd.WaitDelay = time.Second
+	output, err := cmd.Output()
 	attempt := Attempt{Name: name}
 	if err == nil {
 		err = Decode(output, &attempt)

@@ -62,13 +62,18 @@ func answer(ctx context.Context, request Request) Response {
 	return Response{ID: request.ID, Output: stdout.Bytes()}
 }
 
-// self prepares another run of this program, which dies with this one.
+// self prepares another run of this program.
 func self(ctx context.Context, args ...string) *exec.Cmd {
 	path, err := os.Executable()
 	if err != nil {
 		path = os.Args[0] // there is no /proc
 	}
-	cmd := exec.CommandContext(ctx, path, args...)
+	return child(ctx, path, args...)
+}
+
+// child prepares a command that dies with this process.
+func child(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Stdin = strings.NewReader("") // there may be no /dev/null
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	return cmd

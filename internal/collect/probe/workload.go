@@ -7,8 +7,8 @@ import (
 
 // A Workload is something to run while the engine is watched. Each round is a new process.
 type Workload struct {
-	Builtin string `json:",omitempty"` // Light or Heavy, which need nothing from the image
-	Shell   string `json:",omitempty"` // or else a command for the image's /bin/sh
+	Builtin string   `json:",omitempty"` // Light or Heavy, which need nothing from the image
+	Command []string `json:",omitempty"` // or else a program of the image, with its arguments
 	Rounds  int
 
 	// Held, if set, makes the probe wait for SIGCONT, so that a tracer can attach

@@ -26,8 +26,8 @@ func (w Workload) run() Finished {
 	}
 	for round := range w.Rounds {
 		cmd := self(context.Background(), "round", w.Builtin)
-		if w.Builtin == "" {
-			cmd.Path, cmd.Args = "/bin/sh", []string{"sh", "-c", w.Shell}
+		if len(w.Command) > 0 {
+			cmd = child(context.Background(), w.Command[0], w.Command[1:]...)
 		}
 		var complaint bytes.Buffer
 		cmd.Stdout, cmd.Stderr = io.Discard, &complaint

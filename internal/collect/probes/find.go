@@ -13,7 +13,7 @@ import (
 	"sandpaper/internal/collect/sandbox"
 )
 
-const installProbe = "CGO_ENABLED=0 go install ./cmd/..."
+const installProbe = "CGO_ENABLED=0 go install ./cmd/... (in the checkout)"
 
 // FindProbe returns the path of sandprobe, which it looks for beside this program
 // and then on PATH. Its error is a [*sandbox.Unusable].
@@ -50,16 +50,4 @@ func checkStatic(path string) error {
 		return errors.New("it is dynamically linked")
 	}
 	return nil
-}
-
-// Shortfalls lists what will be inconclusive on this host, whatever the subject.
-func Shortfalls() []*sandbox.Unusable {
-	var list []*sandbox.Unusable
-	if _, err := exec.LookPath("strace"); err != nil {
-		list = append(list, &sandbox.Unusable{Reason: errNoStrace.Error() + ", so no syscalls are counted", Install: "sudo apt-get install strace"})
-	}
-	if os.Geteuid() > 0 {
-		list = append(list, &sandbox.Unusable{Reason: "without root, seccomp filters cannot be read, and some traces and layers are inconclusive"})
-	}
-	return list
 }

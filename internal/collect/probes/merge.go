@@ -31,6 +31,13 @@ type scope struct {
 	axis    evidence.Axis
 }
 
+// tried reports whether a sandbox was started for this scope, and not by another run.
+func (s scope) tried(replays []evidence.Replay) bool {
+	return slices.ContainsFunc(replays, func(r evidence.Replay) bool {
+		return scope{r.Subject, r.Axis} == s && r.Attempt != evidence.NotStarted && !r.Inherited()
+	})
+}
+
 // replaced holds each scope that was looked at, and whether every replay of it was completed.
 type replaced map[scope]bool
 
@@ -45,10 +52,16 @@ func dropReplaced[T liveRow](rows *[]T, r replaced, axis evidence.Axis) {
 
 // Merge puts fresh measurements into a run's rows. They replace the run's own for
 // the same subject and axis, and inherited ones only if every replay was
-// completed. The effort labels of the subjects whose layers were read are copied in.
+// completed. A subject that was skipped was not looked at, so what the run itself
+// measured earlier stands. The effort labels of the subjects whose layers were
+// read are copied in.
 func Merge(run, fresh *evidence.Set, labels []evidence.Effort) {
+	replays := evidence.Filter(fresh.Replays, func(replay evidence.Replay) bool {
+		at := scope{replay.Subject, replay.Axis}
+		return at.tried(fresh.Replays) || !at.tried(run.Replays)
+	})
 	r := replaced{}
-	for _, replay := range fresh.Replays {
+	for _, replay := range replays {
 		at := scope{replay.Subject, replay.Axis}
 		whole, seen := r[at]
 		r[at] = (whole || !seen) && replay.Attempt == evidence.Completed
@@ -63,7 +76,7 @@ func Merge(run, fresh *evidence.Set, labels []evidence.Effort) {
 	dropReplaced(&run.Prechecks, r, evidence.Stack)
 	dropReplaced(&run.Postures, r, evidence.Stack)
 	dropReplaced(&run.Trials, r, evidence.Stack)
-	run.Replays = append(run.Replays, fresh.Replays...)
+	run.Replays = append(run.Replays, replays...)
 	appendLive(run, fresh)
 
 	for _, label := range labels {
@@ -76,11 +89,11 @@ func Merge(run, fresh *evidence.Set, labels []evidence.Effort) {
 	}
 
 	run.Hosts = slices.DeleteFunc(run.Hosts, func(old evidence.Host) bool {
-		used := slices.ContainsFunc(run.Replays, func(replay evidence.Replay) bool {
-			return replay.Host == old.Host && replay.InheritedFrom == old.InheritedFrom
-		})
-		described := slices.ContainsFunc(fresh.Hosts, func(h evidence.Host) bool { return h.Host == old.Host })
-		return !used || described && !old.Inherited()
+		return !old.Inherited() && slices.ContainsFunc(fresh.Hosts, func(h evidence.Host) bool { return h.Host == old.Host })
 	})
-	run.Hosts = append(run.Hosts, fresh.Hosts...)
+	run.Hosts = evidence.Filter(append(run.Hosts, fresh.Hosts...), func(h evidence.Host) bool {
+		return slices.ContainsFunc(run.Replays, func(replay evidence.Replay) bool {
+			return replay.Host == h.Host && replay.InheritedFrom == h.InheritedFrom
+		})
+	})
 }

@@ -18,6 +18,7 @@ import (
 	"sandpaper/internal/collect/probe"
 	"sandpaper/internal/collect/sandbox"
 	"sandpaper/internal/evidence"
+	"sandpaper/internal/study"
 )
 
 // A Subject is something to measure.
@@ -25,9 +26,20 @@ type Subject struct {
 	Name   cell.Name
 	Driver sandbox.Driver
 
+	// Unusable, if set, stands in for a driver that could not be made.
+	Unusable *sandbox.Unusable
+
 	// VirtualMachine says that the workload has a kernel of its own, in which no
 	// layer on the engine's process can show.
 	VirtualMachine bool
+}
+
+// Check returns nil if the subject can be measured here, and otherwise why not.
+func (s Subject) Check(ctx context.Context) error {
+	if s.Unusable != nil {
+		return s.Unusable
+	}
+	return s.Driver.Check(ctx)
 }
 
 // A Plan says what to measure, and how.
@@ -36,9 +48,9 @@ type Plan struct {
 	Axes     []evidence.Axis
 	Replays  int
 
-	Probe        string         // the path of sandprobe; see FindProbe
-	Light, Heavy probe.Workload // the study's; built-in ones stand in where an image cannot run these
-	Timeout      time.Duration  // for a start, and for each question to a sandbox
+	Probe     string          // the path of sandprobe; see FindProbe
+	Workloads study.Workloads // built-in ones stand in where an image cannot run these
+	Timeout   time.Duration   // for a start, and for each question to a sandbox
 
 	Progress func(step string)
 	Warn     func(error) // told of a sandbox that could not be cleaned up
@@ -114,7 +126,7 @@ func (r *replay) origin(note string) evidence.Origin {
 func (s *session) replay(ctx context.Context, rows *evidence.Set, subject Subject, number int) {
 	var current running
 	defer func() { s.stop(subject, current.box) }()
-	startErr := subject.Driver.Check(ctx)
+	startErr := s.check(ctx, subject)
 	for _, axis := range evidence.Axes {
 		if !slices.Contains(s.Axes, axis) || ctx.Err() != nil {
 			continue

@@ -29,6 +29,12 @@ type running struct {
 	remote  bool
 }
 
+func (s *session) check(ctx context.Context, subject Subject) error {
+	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
+	defer cancel()
+	return subject.Check(ctx)
+}
+
 func (s *session) start(ctx context.Context, subject Subject, layers []evidence.Layer) (running, error) {
 	if ctx.Err() != nil {
 		return running{}, ctx.Err()

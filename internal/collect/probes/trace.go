@@ -43,7 +43,7 @@ var errWorkload = errors.New("the workload failed")
 
 func (s *session) work(ctx context.Context, box sandbox.Sandbox, w probe.Workload) error {
 	limit := s.Timeout
-	if w.Shell != "" {
+	if len(w.Command) > 0 {
 		limit *= studyPatience
 	}
 	var finished probe.Finished
@@ -58,18 +58,22 @@ func (s *session) work(ctx context.Context, box sandbox.Sandbox, w probe.Workloa
 
 // chooseSuite takes the study's workloads if the image can run them both.
 func (s *session) chooseSuite(ctx context.Context, box sandbox.Sandbox) (suite, error) {
-	if s.Light.Rounds == 0 || s.Heavy.Rounds == 0 {
+	given := s.Workloads
+	if given.Repeat < 1 || len(given.Light) == 0 || len(given.Heavy) == 0 {
 		return builtin, nil
 	}
-	for _, w := range []probe.Workload{s.Light, s.Heavy} {
-		w.Rounds = 1
-		if err := s.work(ctx, box, w); errors.Is(err, errWorkload) {
+	for _, command := range [][]string{given.Light, given.Heavy} {
+		if err := s.work(ctx, box, probe.Workload{Command: command, Rounds: 1}); errors.Is(err, errWorkload) {
 			return builtin, nil
 		} else if err != nil {
 			return suite{}, err
 		}
 	}
-	return suite{"study", s.Light, s.Heavy}, nil
+	return suite{
+		name:  "study",
+		light: probe.Workload{Command: given.Light, Rounds: given.Repeat},
+		heavy: probe.Workload{Command: given.Heavy, Rounds: given.Repeat},
+	}, nil
 }
 
 func (s *session) traces(ctx context.Context, r *replay) error {

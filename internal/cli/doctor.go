@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"sandpaper/internal/collect/probes"
+)
+
+func init() { commands = append(commands, doctorCommand) }
+
+func doctorCommand(a *app) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Say which subjects can be measured here",
+		Long: `Doctor says for each subject of study.toml whether it can be measured on this
+host, what is missing, and the command that installs it. It also says whether the
+subject's driver has ever been run against the real engine or product.
+
+It starts no sandbox, and exits 0 whatever it finds.`,
+		Example: "  sandpaper doctor\n  sandpaper doctor --json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			study, err := a.study()
+			if err != nil {
+				return err
+			}
+			subjects, err := probes.Subjects(study.Config, study.Config.Scope().SubjectNames())
+			if err != nil {
+				return err
+			}
+			diagnosis := probes.Diagnose(cmd.Context(), subjects)
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+			if asJSON {
+				return a.printJSON(diagnosis)
+			}
+			return diagnosis.Print(a.stdout)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}

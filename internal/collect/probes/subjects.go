@@ -1,0 +1,30 @@
+package probes
+
+import (
+	"errors"
+
+	"sandpaper/internal/cell"
+	"sandpaper/internal/collect/sandbox/registry"
+	"sandpaper/internal/study"
+)
+
+// Subjects gives each name its driver. An error is a fault in study.toml.
+func Subjects(config *study.Config, names []cell.Name) ([]Subject, error) {
+	var subjects []Subject
+	for _, name := range names {
+		described, err := config.Subject(name)
+		if err != nil {
+			return nil, err
+		}
+		subject := Subject{Name: name}
+		subject.Driver, err = registry.New(described)
+		if err != nil && !errors.As(err, &subject.Unusable) {
+			return nil, err
+		}
+		if engine, err := config.Engine(described.Engine); err == nil { // the control has none
+			subject.VirtualMachine = engine.Class == study.MicroVM
+		}
+		subjects = append(subjects, subject)
+	}
+	return subjects, nil
+}

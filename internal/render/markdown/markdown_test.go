@@ -112,7 +112,7 @@ func glyphsOf(s string, style doc.Style, linked bool) (glyphs []glyph) {
 	return glyphs
 }
 
-func shown(t *rapid.T, node *html.Node, style doc.Style, linked bool) (glyphs []glyph) {
+func shown(t *testing.T, node *html.Node, style doc.Style, linked bool) (glyphs []glyph) {
 	for child := range node.ChildNodes() {
 		styles := map[string]doc.Style{"strong": doc.Bold, "em": doc.Italic, "code": doc.Code, "a": 0, "span": 0}
 		if child.Type == html.TextNode {
@@ -130,20 +130,25 @@ func shown(t *rapid.T, node *html.Node, style doc.Style, linked bool) (glyphs []
 func TestTextStaysText(t *testing.T) {
 	gfm := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(goldhtml.WithUnsafe()))
 	span := rapid.Custom(func(t *rapid.T) doc.Span {
-		return doc.Span{
+		s := doc.Span{
 			Text:   strings.Join(rapid.SliceOfN(rapid.SampledFrom(markup), 1, 4).Draw(t, "text"), ""),
 			Style:  rapid.SampledFrom([]doc.Style{0, 0, 0, doc.Bold, doc.Italic, doc.Code, doc.Bold | doc.Italic, doc.Bold | doc.Code}).Draw(t, "style"),
 			Target: rapid.SampledFrom([]string{"", "", "", "x"}).Draw(t, "target"),
 		}
+		if s.Style&doc.Code != 0 { // goldmark, unlike GitHub, reads a backtick as part of an e-mail address
+			s.Text = strings.ReplaceAll(s.Text, "@", "")
+		}
+		return s
 	})
-	rapid.Check(t, func(t *rapid.T) {
-		text := doc.Text(rapid.SliceOfN(span, 1, 4).Draw(t, "spans"))
+	const seeds = 1000
+	for seed := range seeds {
+		text := doc.Text(rapid.SliceOfN(span, 1, 4).Example(seed))
 		var want []glyph
 		for _, s := range text {
 			want = append(want, glyphsOf(s.Text, s.Style, s.Target != "")...)
 		}
 		if want == nil {
-			return
+			continue
 		}
 		for element, block := range map[string]doc.Block{
 			"p":  doc.Paragraph{Text: text},
@@ -165,5 +170,5 @@ func TestTextStaysText(t *testing.T) {
 				t.Fatalf("%s\n%s", source, cmp.Diff(want, got))
 			}
 		}
-	})
+	}
 }

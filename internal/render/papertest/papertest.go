@@ -145,3 +145,30 @@ func (w *Writer) Long(sections int) *doc.Paper {
 		doc.Heading{Level: 1, Number: "A", ID: "appendix", Text: Plain("Appendix heading")}, w.Table(70, 24))
 	return p
 }
+
+// Awkward is the text that typesetters most often get wrong.
+var Awkward = []string{
+	`_ % & # $ \ { } ~ ^`, `\input{x} a--b <<c>> ,,d "e" 'f' ` + "`g` !` ?` | office", "[first]", "*star", "^^41 (a)) ((b)",
+	"José Müller-Dvořák, Łukasz Erdős, Nguyễn, Жуков", "▲ ◆ ▼ ✗ − ≥ — ≈ → ∞ × § …",
+}
+
+// LongURL is wider than any column.
+const LongURL = "https://example.org/a/very/long/path/to/something_or_other/0123456789abcdef0123456789abcdef01234567?query=a%20b&more=~c#part"
+
+// TallTable has 80 rows of three columns. Row 40 has two cells of 400 numbered
+// words, each taller than a page, and LongURL.
+func TallTable() doc.Table {
+	t := doc.Table{Number: 1, ID: "tall", Caption: Plain("Tall."), Columns: []doc.Column{{Heading: "Name"}, {Heading: "Left"}, {Heading: "Right"}}}
+	for r := 1; r <= 80; r++ {
+		row := []doc.Text{Plain(fmt.Sprint("name", r)), Plain(fmt.Sprint("left", r)), Plain(fmt.Sprint("right", r))}
+		if r == 40 {
+			for i := range 400 {
+				row[1] = append(row[1], doc.Span{Text: fmt.Sprint(" alphabetical", i)})
+				row[2] = append(row[2], doc.Span{Text: fmt.Sprint(" numerical", i)})
+			}
+			row[2] = append(row[2], doc.Span{Text: " "}, doc.Span{Text: LongURL, URL: LongURL})
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}

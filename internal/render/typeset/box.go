@@ -50,6 +50,7 @@ type Run struct {
 type Look struct {
 	Face        *fonts.Face
 	Size        Length
+	Style       doc.Style // as the span gave it
 	URL, Target string
 }
 

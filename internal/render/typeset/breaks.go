@@ -16,6 +16,9 @@ type Break struct {
 	Hyphen bool // a hyphen is drawn
 }
 
+// Anywhere reports whether the break is a last resort, between any two letters.
+func (b Break) Anywhere() bool { return b.Cost == costAnywhere }
+
 const (
 	costDash     = 30  // after a dash or slash between words
 	costHyphen   = 60  // between syllables

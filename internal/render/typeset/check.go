@@ -56,7 +56,7 @@ func (c *checker) blocks(blocks []doc.Block) {
 		case doc.Table:
 			c.table(b)
 		case doc.Figure:
-			c.text(fmt.Sprintf("Figure %d", b.Number), b.Caption.String(), Sourced(nil, b.Sources).String())
+			c.text(fmt.Sprintf("Figure %d", b.Number), b.Caption.String(), Sourced(nil, b.Sources...).String())
 		case doc.Bibliography:
 			for _, entry := range b.Entries {
 				c.text("the reference "+entry.ID, entry.Text.String())

@@ -57,6 +57,27 @@ func FitTable(t doc.Table) Fit {
 	return fit
 }
 
+// Fold returns the lines of a cell, for a typesetter that cannot divide this
+// one itself: it may have to span pages, or a word is wider than the column.
+// For any other cell it returns nil.
+func (f Fit) Fold(cell doc.Text, width Length) []doc.Text {
+	s := cellStyle(f.Size)
+	items := s.itemize(cell)
+	boxes := s.setItems(items, width)
+	if len(boxes) <= tallestWholeRow && len(divideOverwide(items, width)) == len(items) {
+		return nil
+	}
+	lines := make([]doc.Text, len(boxes))
+	for i, box := range boxes {
+		box.Walk(func(p Placed) {
+			if run, ok := p.Mark.(Run); ok {
+				lines[i] = append(lines[i], doc.Span{Text: run.Text, Style: run.Style, URL: run.URL, Target: run.Target})
+			}
+		})
+	}
+	return lines
+}
+
 // word is what a cell would rather not divide, with the space that follows it.
 type word struct{ width, space Length }
 

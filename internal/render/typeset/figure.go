@@ -11,20 +11,28 @@ import (
 )
 
 func figure(f doc.Figure) *float {
-	below := whole(captionLines(fmt.Sprintf("Figure %d", f.Number), f.Caption), captionSpace)
-	below = append(below, whole(noteLines(Sourced(nil, f.Sources)), 2*Point)...)
+	picture := FitFigure(f)
+	box := &Box{Height: picture.Height}
+	box.put(0, 0, Anchor{ID: f.ID})
+	box.put((TextWidth-picture.Width)/2, 0, picture)
+	return &float{kind: figures, pieces: append([]piece{{box: box}}, legend(f)...)}
+}
 
+// FitFigure shrinks a drawing, if it must, to fit on a page with its caption.
+func FitFigure(f doc.Figure) Picture {
 	picture := Picture{f.Drawing, lengthOf(f.Drawing.Width), lengthOf(f.Drawing.Height)}
 	if picture.Width > TextWidth {
 		picture.Width, picture.Height = TextWidth, picture.Height*TextWidth/picture.Width
 	}
-	if room := max(textHeight-extent(below), textHeight/2); picture.Height > room {
+	if room := max(textHeight-extent(legend(f))-captionSpace, textHeight/2); picture.Height > room {
 		picture.Width, picture.Height = picture.Width*room/picture.Height, room
 	}
-	box := &Box{Height: picture.Height}
-	box.put(0, 0, Anchor{ID: f.ID})
-	box.put((TextWidth-picture.Width)/2, 0, picture)
-	return &float{kind: figures, pieces: append([]piece{{box: box}}, below...)}
+	return picture
+}
+
+func legend(f doc.Figure) []piece {
+	caption := whole(captionLines(fmt.Sprintf("Figure %d", f.Number), f.Caption), captionSpace)
+	return append(caption, whole(noteLines(Sourced(nil, f.Sources...)), 2*Point)...)
 }
 
 func lengthOf(l vg.Length) Length { return Length(math.Round(l.Points() * float64(Point))) }
@@ -48,18 +56,17 @@ func centredIfShort(s style, text doc.Text) []*Box {
 }
 
 // Sourced returns a note followed by the names of the files behind a table or figure.
-func Sourced(note doc.Text, sources []string) doc.Text {
-	if len(sources) == 0 {
-		return note
-	}
+func Sourced(note doc.Text, sources ...string) doc.Text {
 	text := slices.Clone(note)
 	before := "Data:\u00a0"
 	if len(note) > 0 {
 		before = " " + before
 	}
 	for _, source := range sources {
-		text = append(text, doc.Span{Text: before}, doc.Span{Text: source, Style: doc.Code})
-		before = ", "
+		if source != "" {
+			text = append(text, doc.Span{Text: before}, doc.Span{Text: source, Style: doc.Code})
+			before = ", "
+		}
 	}
 	return text
 }

@@ -156,7 +156,9 @@ func (s style) line(items []item, measure Length, last bool) *Box {
 
 	var x, stretch Length
 	switch {
-	case spaces > 0 && (slack < 0 || s.align == justified && !last):
+	case spaces > 0 && slack < 0:
+		stretch = (slack - spaces + 1) / spaces
+	case spaces > 0 && s.align == justified && !last:
 		stretch = min(slack/spaces, s.size*2/3) // a short line is better than a gappy one
 	case s.align == flushRight:
 		x = slack

@@ -67,7 +67,7 @@ func (s style) look(span doc.Span) Look {
 	if set&doc.Code != 0 {
 		family, size = fonts.Mono, size*7/8 // evens the two families' x-heights
 	}
-	return Look{family.Face(set&doc.Bold != 0, set&doc.Italic != 0), size, span.URL, span.Target}
+	return Look{family.Face(set&doc.Bold != 0, set&doc.Italic != 0), size, span.Style, span.URL, span.Target}
 }
 
 // For returns the look that draws r: l, or l with a fallback face.

@@ -54,13 +54,12 @@ func table(t doc.Table) *float {
 		}
 		f.pieces = append(f.pieces, piece{box: g.rule(heavyRule), space: rulePad, tied: true})
 	}
-	var sources []string
-	if t.Source != "" {
-		sources = append(sources, t.Source)
-	}
-	f.pieces = append(f.pieces, whole(noteLines(Sourced(t.Note, sources)), 4*Point)...)
+	f.pieces = append(f.pieces, whole(noteLines(Sourced(t.Note, t.Source)), 4*Point)...)
 	return f
 }
+
+// Long reports whether a table is tall enough to be divided between pages.
+func Long(t doc.Table) bool { return extent(table(t).pieces) > tallestWholeTable }
 
 // grid sets the rows of one panel, centred on the page.
 type grid struct {

@@ -1,0 +1,102 @@
+package tex_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"sandpaper/internal/render/doc"
+	"sandpaper/internal/render/papertest"
+	"sandpaper/internal/render/pdf"
+	"sandpaper/internal/render/tex"
+	"sandpaper/internal/testkit"
+)
+
+var complaint = regexp.MustCompile(`(?m)^(! |Missing character|Overfull|.*undefined|.*Warning).*`)
+
+func compile(t *testing.T, p *doc.Paper) []byte {
+	t.Helper()
+	testkit.Need(t, "pdflatex")
+	files, err := tex.Render(p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	for name, data := range files {
+		name = filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, data, 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for range 3 {
+		cmd := exec.Command("pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", tex.MainFile)
+		cmd.Dir = dir
+		if out, err := cmd.Output(); err != nil {
+			t.Fatalf("pdflatex: %v\n%s", err, out[max(0, len(out)-1500):])
+		}
+	}
+	log, _ := os.ReadFile(filepath.Join(dir, "paper.log"))
+	if found := complaint.FindAllString(string(log), -1); len(found) > 0 {
+		t.Errorf("pdflatex complains:\n%s", strings.Join(found, "\n"))
+	}
+	out, err := os.ReadFile(filepath.Join(dir, "paper.pdf"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return out
+}
+
+func TestTextComesOutAsTyped(t *testing.T) {
+	t.Parallel()
+	p := papertest.Paper()
+	p.Authors = nil
+	table := doc.Table{Number: 1, ID: "odd_id %", Caption: papertest.Plain("Marks."), Columns: []doc.Column{{Heading: "[Text]"}}}
+	for _, text := range papertest.Awkward {
+		p.Authors = append(p.Authors, doc.Author{Name: text})
+		p.Body = append(p.Body,
+			doc.Heading{Level: 3, Text: papertest.Plain(text)},
+			doc.List{Items: [][]doc.Block{{doc.Paragraph{Text: doc.Text{{Text: text, Style: doc.Bold | doc.Italic}}}}}},
+			doc.Paragraph{Text: doc.Text{{Text: text, Style: doc.Code, URL: "https://example.org/" + text}}},
+			doc.Listing{Text: text})
+		table.Rows = append(table.Rows, []doc.Text{papertest.Plain(text)})
+	}
+	p.Body = append(p.Body, table)
+	out := compile(t, p)
+	papertest.CheckFonts(t, out)
+	got := papertest.Text(t, out)
+	for _, text := range papertest.Awkward {
+		if n := strings.Count(got, text); n != 6 {
+			t.Errorf("%q comes out %d times, want 6, in:\n%s", text, n, got)
+		}
+	}
+}
+
+func TestRowsTallerThanAPage(t *testing.T) {
+	t.Parallel()
+	papertest.CheckTallTable(t, compile(t, papertest.Paper(papertest.TallTable())))
+}
+
+func TestNumberedAsThePDF(t *testing.T) {
+	t.Parallel()
+	p := papertest.NewWriter(1).Long(4)
+	ours, err := pdf.Render(p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	theirs := compile(t, p)
+	papertest.CheckMargins(t, theirs, 3)
+	labels := func(pdf []byte) []string {
+		label := regexp.MustCompile(`(Table|Figure) \d+: \w+|Table \d+ \[1\]|[\dA.]+ \w+ heading`)
+		return slices.Compact(slices.Sorted(slices.Values(label.FindAllString(papertest.Text(t, pdf), -1))))
+	}
+	if got, want := labels(theirs), labels(ours); len(want) < 25 || !slices.Equal(got, want) {
+		t.Errorf("LaTeX gives\n%q\nand the PDF\n%q", got, want)
+	}
+}

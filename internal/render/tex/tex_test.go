@@ -2,7 +2,6 @@ package tex_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,14 +12,10 @@ import (
 	"sandpaper/internal/render/papertest"
 	"sandpaper/internal/render/pdf"
 	"sandpaper/internal/render/tex"
-	"sandpaper/internal/testkit"
 )
-
-var complaint = regexp.MustCompile(`(?m)^(! |Missing character|Overfull|.*undefined|.*Warning).*`)
 
 func compile(t *testing.T, p *doc.Paper) []byte {
 	t.Helper()
-	testkit.Need(t, "pdflatex")
 	files, err := tex.Render(p)
 	if err != nil {
 		t.Fatal(err)
@@ -35,22 +30,7 @@ func compile(t *testing.T, p *doc.Paper) []byte {
 			t.Fatal(err)
 		}
 	}
-	for range 3 {
-		cmd := exec.Command("pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", tex.MainFile)
-		cmd.Dir = dir
-		if out, err := cmd.Output(); err != nil {
-			t.Fatalf("pdflatex: %v\n%s", err, out[max(0, len(out)-1500):])
-		}
-	}
-	log, _ := os.ReadFile(filepath.Join(dir, "paper.log"))
-	if found := complaint.FindAllString(string(log), -1); len(found) > 0 {
-		t.Errorf("pdflatex complains:\n%s", strings.Join(found, "\n"))
-	}
-	out, err := os.ReadFile(filepath.Join(dir, "paper.pdf"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return out
+	return papertest.Compile(t, dir)
 }
 
 func TestTextComesOutAsTyped(t *testing.T) {
@@ -91,7 +71,7 @@ func TestNumberedAsThePDF(t *testing.T) {
 		t.Fatal(err)
 	}
 	theirs := compile(t, p)
-	papertest.CheckMargins(t, theirs, 3)
+	papertest.CheckMargins(t, theirs, 1)
 	labels := func(pdf []byte) []string {
 		label := regexp.MustCompile(`(Table|Figure) \d+: \w+|Table \d+ \[1\]|[\dA.]+ \w+ heading`)
 		return slices.Compact(slices.Sorted(slices.Values(label.FindAllString(papertest.Text(t, pdf), -1))))

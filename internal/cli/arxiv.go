@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sandpaper/internal/arxiv"
+	"sandpaper/internal/render"
+	"sandpaper/internal/store"
+	"sandpaper/internal/study"
+)
+
+func init() { commands = append(commands, arxivCommand) }
+
+func arxivCommand(a *app) *cobra.Command {
+	var names []string
+	cmd := &cobra.Command{
+		Use:   "arxiv",
+		Short: "Make a source bundle and the form's text for arXiv",
+		Long: `Arxiv writes build/<run>/arxiv.tar.gz, with the paper as LaTeX, its figures and the
+run's data, and build/<run>/arxiv.txt, with the text for the submission form.
+
+It needs no TeX. If pdflatex is installed, it also compiles the bundle, to check it
+and count its pages. It refuses without named authors, if the run does not verify, or
+if the submission would break one of arXiv's rules. It uploads nothing.`,
+		Example: `  sandpaper arxiv --run update --author "Given Family (Affiliation)"`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			authors, err := parseAuthors(names)
+			if err != nil {
+				return err
+			}
+			return a.change(cmd.Context(), func(run *store.Run) error { return a.arxiv(cmd.Context(), run, authors) })
+		},
+	}
+	cmd.Flags().StringArrayVar(&names, "author", nil, "an author's `NAME`, with any affiliation in brackets (repeatable; default: from study.toml)")
+	return cmd
+}
+
+func parseAuthors(values []string) ([]study.Author, error) {
+	authors := make([]study.Author, len(values))
+	for i, value := range values {
+		name := strings.Join(strings.Fields(value), " ")
+		if before, after, found := strings.Cut(name, "("); found && strings.HasSuffix(after, ")") {
+			name, authors[i].Affiliation = strings.TrimSpace(before), strings.TrimSuffix(after, ")")
+		}
+		if authors[i].Name = name; name == "" {
+			return nil, fmt.Errorf("--author: %q has no name: give one", value)
+		}
+	}
+	return authors, nil
+}
+
+func (a *app) arxiv(ctx context.Context, run *store.Run, authors []study.Author) error {
+	titlePage := &run.Study.Config.Paper
+	if len(authors)+len(titlePage.Authors) == 0 {
+		return arxiv.ErrNoAuthors
+	}
+	if len(authors) > 0 {
+		titlePage.Authors = authors
+	}
+	results, err := run.Results()
+	if err != nil {
+		return err
+	}
+	manuscript, err := render.Compose(run, results)
+	if err != nil {
+		return err
+	}
+	submission, err := arxiv.Prepare(ctx, run, manuscript.Paper)
+	if err != nil {
+		return err
+	}
+	files := store.Files{
+		path.Join(run.BuildDir(), arxiv.BundleFile): submission.Bundle,
+		path.Join(run.BuildDir(), arxiv.FormFile):   []byte(submission.Form.String()),
+	}
+	if err := run.Study.Write(store.Change{Files: files}); err != nil {
+		return err
+	}
+	for _, name := range files.Names() {
+		fmt.Fprintln(a.stdout, "wrote", name)
+	}
+	for _, note := range slices.Concat(submission.Notes, arxiv.Reminders) {
+		fmt.Fprintln(a.stderr, "note:", note)
+	}
+	return nil
+}

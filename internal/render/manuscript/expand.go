@@ -99,6 +99,9 @@ type expander struct {
 	inCaption          bool
 	steps, depth, size int
 
+	usedInSection map[Use]bool
+	useCount      int
+
 	consulted consulted
 	broken    int             // claims
 	report    strings.Builder // of the broken claims
@@ -202,6 +205,9 @@ func (e *expander) text(index int) (string, error) {
 		}
 	}
 	for line := range strings.Lines(text) {
+		if line[0] == '#' {
+			clear(e.usedInSection)
+		}
 		if err := e.write(line); err != nil {
 			return "", err
 		}

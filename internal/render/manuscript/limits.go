@@ -7,6 +7,7 @@ const (
 	maxExpandedBytes  = 16 << 20  // the whole manuscript, with its facts filled in
 	maxParagraphBytes = 64 << 10  // text without a blank line; also a string that an action builds
 	maxSteps          = 2_000_000 // actions run and turns of loops
+	maxUses           = 500_000   // places where a result is printed or tested
 	maxNesting        = 32        // actions in actions, templates in templates, lists in lists
 	maxBrokenClaims   = 200       // quoted in one report
 )

@@ -95,7 +95,7 @@ func (s Source) expand() (*composition, []*expansion, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	e := &expander{Source: s, labels: map[string]label{}}
+	e := &expander{Source: s, labels: map[string]label{}, usedInSection: map[Use]bool{}}
 	if e.works, err = readWorks(s.Files); err != nil {
 		return nil, nil, err
 	}

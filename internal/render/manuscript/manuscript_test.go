@@ -141,6 +141,8 @@ var faults = []struct{ source, want string }{
 	{"- # A", "a heading cannot stand"},
 	{"see /proc/<pid>/maps", "raw HTML"},
 	{"<div>x</div>", "raw HTML"},
+	{"<!-- never closed", "raw HTML"},
+	{strings.Repeat("<!-- `a` ", 20000), "split the paragraph"},
 	{"![a](b.png)", "images"},
 	{"a | b\n--|--\n1 | 2", "pipe tables"},
 	{"    indented", "indented line"},

@@ -36,7 +36,8 @@ type site struct {
 const noOpener = -1
 
 var (
-	codeOrComment = regexp.MustCompile("(?ms)^ *```.*?^ *```|^ *~~~.*?^ *~~~|`[^`\n]+`|<!--.*?-->|\\{\\{.*?\\}\\}")
+	// What is never closed runs to the end, so that no text is scanned twice.
+	codeOrComment = regexp.MustCompile("(?ms)^ *```.*?(?:^ *```|\\z)|^ *~~~.*?(?:^ *~~~|\\z)|`[^`\n]+`|<!--.*?(?:-->|\\z)|{{.*?(?:}}|\\z)")
 	blockAction   = regexp.MustCompile(`(\{\{(?:-\s)?\s*)(claim|table|figure)\b`)
 	templateError = regexp.MustCompile(`(?s)^template: .*?:(\d+):(?:\d+:)? (?:executing ".*?" at <.*?>: )?(.*)`)
 	unknownAction = regexp.MustCompile(`^function "(.*)" not defined`)
@@ -46,13 +47,16 @@ var (
 // plainTemplate spells comments and the actions that enclose text in a way that
 // text/template reads. Every line keeps its number.
 func plainTemplate(source string) string {
-	source = codeOrComment.ReplaceAllStringFunc(source, func(match string) string {
-		if !strings.HasPrefix(match, "<!--") {
+	source = blockAction.ReplaceAllString(source, "${1}if $2")
+	if !strings.Contains(source, "<!--") {
+		return source
+	}
+	return codeOrComment.ReplaceAllStringFunc(source, func(match string) string {
+		if !strings.HasPrefix(match, "<!--") || !strings.HasSuffix(match, "-->") {
 			return match
 		}
 		return "{{/*" + strings.Repeat("\n", strings.Count(match, "\n")) + "*/}}"
 	})
-	return blockAction.ReplaceAllString(source, "${1}if $2")
 }
 
 // compile parses the files into one set of templates, so that what one file

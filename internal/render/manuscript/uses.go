@@ -1,6 +1,8 @@
 package manuscript
 
 import (
+	"fmt"
+
 	"github.com/yuin/goldmark/ast"
 
 	"sandpaper/internal/render/doc"
@@ -34,9 +36,16 @@ type use struct {
 }
 
 func (e *expander) use(key string, role Role, float string) error {
-	const useBytes = 96
-	e.out.uses = append(e.out.uses, use{Use{Key: key, Role: role, At: e.at, Float: float}, len(e.out.markdown)})
-	return e.grow(useBytes)
+	u := Use{Key: key, Role: role, At: e.at, Float: float}
+	if e.usedInSection[u] {
+		return nil
+	}
+	if e.useCount++; e.useCount > maxUses {
+		return fmt.Errorf("the manuscript uses results more than %d times: look for a loop that runs too long", maxUses)
+	}
+	e.usedInSection[u] = true
+	e.out.uses = append(e.out.uses, use{u, len(e.out.markdown)})
+	return nil
 }
 
 func usesIn(builders []*builder) []Use {

@@ -52,6 +52,7 @@ type vm struct {
 	api      *product.Client
 	name     string
 	mayExist bool
+	runs     int
 }
 
 // route is built on the name chosen here, never on one from a reply: with an
@@ -83,8 +84,19 @@ func (v *vm) Install(ctx context.Context, probePath string) error {
 	return err
 }
 
+// Run keeps the result in files. The server stops waiting for a command after 30
+// seconds, but leaves it running, so a long workload's result is fetched later.
 func (v *vm) Run(ctx context.Context, args ...string) ([]byte, error) {
-	return v.shell(ctx, "exec "+product.GuestProbe+" "+strings.Join(args, " "))
+	v.runs++
+	result := fmt.Sprintf("%s.%d", product.GuestProbe, v.runs)
+	launch := fmt.Sprintf("%[1]s %[2]s > %[3]s 2>&1; echo $? > %[3]s.status; ", product.GuestProbe, strings.Join(args, " "), result)
+	fetch := fmt.Sprintf("until [ -s %[1]s.status ]; do sleep 1; done; cat %[1]s; read status < %[1]s.status; exit $status", result)
+
+	output, err := v.shell(ctx, launch+fetch)
+	for product.Status(err) == http.StatusInternalServerError && strings.Contains(err.Error(), "Client.Timeout exceeded") {
+		output, err = v.shell(ctx, fetch)
+	}
+	return output, err
 }
 
 func (v *vm) shell(ctx context.Context, line string) ([]byte, error) {

@@ -3,6 +3,7 @@
 package product_test
 
 import (
+	"bytes"
 	"net/http"
 	"os/exec"
 	"testing"
@@ -75,4 +76,20 @@ func TestArrakisReportsAFailedUpload(t *testing.T) {
 	s := arrakisService(t)
 	s.on(upload, replaceReply(http.StatusOK, object{"error": "no space left on device"}))
 	wantError(t, s.failToStart(t.Context()), "no space left on device")
+}
+
+func TestArrakisOutlastsTheServersPatience(t *testing.T) {
+	s := arrakisService(t)
+	box := start(t, s.driver)
+	giveUp := replaceReply(http.StatusInternalServerError, object{"error": object{
+		"message": "Failed to execute command: context deadline exceeded (Client.Timeout exceeded while awaiting headers)",
+	}})
+	s.on(run, func(w http.ResponseWriter, r *http.Request, proceed http.HandlerFunc) {
+		s.on(run, nil)
+		giveUp(w, r, proceed)
+	})
+	greet(t, box)
+	if last := s.requests[len(s.requests)-1].body; bytes.Contains(last, []byte("hello")) {
+		t.Errorf("the probe was run a second time: %s", last)
+	}
 }

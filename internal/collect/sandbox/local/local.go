@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/procfs"
+
 	"sandpaper/internal/collect/sandbox"
 )
 
@@ -111,9 +113,17 @@ func Start(ctx context.Context, prepare func(*Site) (Launch, error)) (sandbox.Sa
 		return nil, errors.Join(err, site.Remove())
 	}
 	box := &running{Resident: resident, launch: launch}
-	// Listed now, because a launcher that has died has no descendants.
-	started := pin(Descendants(resident.PID()))
-	site.Defer(func(ctx context.Context) error { return kill(ctx, started) })
+	// Listed now, because a launcher that has died has no descendants, and killed
+	// first, because a daemon waits for ever on an engine that has hung.
+	started := Descendants(resident.PID())
+	engine, _ := box.Processes(ctx) // the caller will meet the same error
+	for _, part := range engine {
+		if p, err := procfs.NewProc(part.PID); err == nil {
+			started = append(started, p)
+		}
+	}
+	pins := pin(started)
+	site.Defer(func(ctx context.Context) error { return kill(ctx, pins) })
 	box.stop = sync.OnceValue(func() error {
 		resident.Close()
 		return site.Remove()

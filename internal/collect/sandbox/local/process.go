@@ -59,19 +59,21 @@ func (p pinned) alive() bool {
 // Kill ends a process that an engine started, and waits until it has gone.
 func Kill(ctx context.Context, p procfs.Proc) error { return kill(ctx, pin([]procfs.Proc{p})) }
 
+// kill leaves another user's processes to the daemon that started them.
 func kill(ctx context.Context, pins []pinned) error {
+	var dying []pinned
 	for _, p := range pins {
 		// The handle comes before the check, so that both mean the same process.
 		if handle, err := os.FindProcess(p.proc.PID); err == nil {
-			if p.alive() {
-				_ = handle.Kill() // the wait below reports one that survives
+			if p.alive() && handle.Kill() == nil {
+				dying = append(dying, p)
 			}
 			_ = handle.Release()
 		}
 	}
 	return Retry(ctx, func() error {
-		if i := slices.IndexFunc(pins, pinned.alive); i >= 0 {
-			return fmt.Errorf("process %d of the engine will not end", pins[i].proc.PID)
+		if i := slices.IndexFunc(dying, pinned.alive); i >= 0 {
+			return fmt.Errorf("process %d of the engine will not end", dying[i].proc.PID)
 		}
 		return nil
 	})

@@ -91,10 +91,10 @@ func limits() []string {
 	if err != nil {
 		return nil
 	}
-	const podmanDefault = 1 << 20
+	const files, processes = 1 << 20, 1 << 15 // it lowers its own limits, but not below these
 	return []string{
-		fmt.Sprintf("--ulimit=nofile=%d", min(own.OpenFiles, podmanDefault)),
-		fmt.Sprintf("--ulimit=nproc=%d", min(own.Processes, podmanDefault)),
+		fmt.Sprintf("--ulimit=nofile=%d", min(own.OpenFiles, files)),
+		fmt.Sprintf("--ulimit=nproc=%d", min(own.Processes, processes)),
 	}
 }
 

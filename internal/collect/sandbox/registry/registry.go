@@ -11,10 +11,15 @@ import (
 	"strings"
 
 	"sandpaper/internal/collect/sandbox"
+	"sandpaper/internal/collect/sandbox/arrakis"
 	"sandpaper/internal/collect/sandbox/bwrap"
 	"sandpaper/internal/collect/sandbox/cloudhypervisor"
+	"sandpaper/internal/collect/sandbox/command"
+	"sandpaper/internal/collect/sandbox/daytona"
 	"sandpaper/internal/collect/sandbox/docker"
+	"sandpaper/internal/collect/sandbox/e2b"
 	"sandpaper/internal/collect/sandbox/firecracker"
+	"sandpaper/internal/collect/sandbox/microsandbox"
 	"sandpaper/internal/collect/sandbox/oci"
 	"sandpaper/internal/collect/sandbox/podman"
 	"sandpaper/internal/collect/sandbox/qemu"
@@ -32,6 +37,11 @@ var settings = map[string][]string{
 	"cloud-hypervisor": {"program", "kernel"},
 	"docker":           {"program", "runtime", "endpoint"},
 	"podman":           {"program", "runtime"},
+	"arrakis":          {"endpoint"},
+	"e2b":              {"endpoint", "sandbox_endpoint", "key_env", "image"},
+	"daytona":          {"endpoint", "sandbox_endpoint", "key_env", "image"},
+	"microsandbox":     {"program", "image"},
+	"command":          {"command", "key_env"},
 }
 
 // New returns a subject's driver, and has no effect on the host. A subject with
@@ -75,6 +85,16 @@ func build(subject study.Subject) (sandbox.Driver, error) {
 		return docker.Driver{Program: d.Program, Endpoint: d.Endpoint, Runtime: d.Runtime}, nil
 	case "podman":
 		return podman.Driver{Program: d.Program, Runtime: d.Runtime}, nil
+	case "arrakis":
+		return arrakis.New(subject)
+	case "e2b":
+		return e2b.New(subject)
+	case "daytona":
+		return daytona.New(subject)
+	case "microsandbox":
+		return microsandbox.New(subject)
+	case "command":
+		return command.New(subject)
 	default:
 		kinds := slices.Sorted(maps.Keys(settings))
 		advice := cmp.Or(fault.Hint(d.Kind, kinds), ": choose one of "+strings.Join(kinds, ", "))

@@ -82,7 +82,7 @@ func ReadConfig(fsys fs.FS) (*Config, error) {
 			errs = append(errs, file.at("authors", "an author has no name: add one"))
 		}
 	}
-	errs = append(errs, c.Rules.validate(file), c.Scope().validate(file))
+	errs = append(errs, c.Rules.validate(file), c.Scope().validate(file), c.validateSources(file))
 	return c, errors.Join(errs...)
 }
 

@@ -1,0 +1,190 @@
+package analyze
+
+import (
+	"cmp"
+	"slices"
+
+	"sandpaper/internal/cell"
+	"sandpaper/internal/evidence"
+	"sandpaper/internal/result"
+)
+
+// flaw is one advisory: the records that are aliases of one another.
+type flaw struct {
+	id      evidence.ID
+	name    string // the id, with the engine if another engine has the flaw too
+	aliases []evidence.ID
+	engine  cell.Name
+	records []evidence.Advisory
+
+	disclosed, inWindow, class *fact
+}
+
+func (f *flaw) is(engine cell.Name, id evidence.ID) bool {
+	return engine == f.engine && slices.Contains(f.aliases, id)
+}
+
+// mergeAdvisories turns records into flaws, and lists the records that it leaves out.
+func (a *analysis) mergeAdvisories() {
+	excluded := a.table("excluded", "id=Record", "engine", "reason=Why it is left out")
+	exclusion := a.rule("excluded", "A rejected or withdrawn record is left out, and so is one about another product that only mentions the engine. A rejected CVE takes its aliases with it.")
+	taken := map[evidence.ID]bool{}
+	for _, e := range a.run.Engines {
+		for _, f := range mergeAliases(evidence.Filter(a.rows.Advisories, func(r evidence.Advisory) bool { return r.Engine == e.Name })) {
+			if f.name = string(f.id); taken[f.id] {
+				f.name += "@" + string(e.Name)
+			}
+			taken[f.id] = true
+			all := f.records
+			var reason string
+			f.records, reason = standing(all)
+			day, dated := disclosure(f.records).Get()
+			switch {
+			case reason != "":
+				excluded.add(label(f.id), label(e.Name), a.fact(exclusion, "excluded", f.name).from(origins(all)...).is(text(reason)))
+			case !dated || !day.After(a.run.AsOf):
+				a.describe(f)
+				a.flaws = append(a.flaws, f)
+			}
+		}
+	}
+}
+
+// mergeAliases groups the records that share any id, in the order of the groups' ids.
+func mergeAliases(records []evidence.Advisory) []*flaw {
+	owner := map[evidence.ID]*flaw{}
+	for _, record := range records {
+		f := &flaw{engine: record.Engine, records: []evidence.Advisory{record}, aliases: []evidence.ID{record.ID}}
+		for _, alias := range record.Aliases {
+			if id := new(evidence.ID); id.UnmarshalText([]byte(alias)) == nil {
+				f.aliases = append(f.aliases, *id)
+			}
+		}
+		for _, id := range f.aliases {
+			if other := owner[id]; other != nil && other.records != nil {
+				f.records, f.aliases, other.records = append(f.records, other.records...), append(f.aliases, other.aliases...), nil
+			}
+		}
+		f.aliases = distinct(f.aliases)
+		for _, id := range f.aliases {
+			owner[id] = f
+		}
+	}
+	var flaws []*flaw
+	for id, f := range owner {
+		if id == slices.MinFunc(f.aliases, cveFirst) {
+			f.id = id
+			flaws = append(flaws, f)
+		}
+	}
+	slices.SortFunc(flaws, func(x, y *flaw) int { return cmp.Compare(x.id, y.id) })
+	return flaws
+}
+
+func cveFirst(x, y evidence.ID) int {
+	return cmp.Or(falseFirst(!x.IsCVE(), !y.IsCVE()), cmp.Compare(x, y))
+}
+
+// standing returns the records that make a flaw the engine's, or else why there are none.
+func standing(records []evidence.Advisory) (kept []evidence.Advisory, reason string) {
+	// An inherited copy keeps its date, but only the freshest copy says how the record stands now.
+	newest := evidence.Filter(records, func(r evidence.Advisory) bool {
+		return !slices.ContainsFunc(records, func(other evidence.Advisory) bool {
+			return other.Record == r.Record && preference(other.Origin, r.Origin) < 0
+		})
+	})
+	slices.SortFunc(newest, func(x, y evidence.Advisory) int {
+		return cmp.Or(byDatabase(x.Database, y.Database), cmp.Compare(x.ID, y.ID), cmp.Compare(x.InheritedFrom, y.InheritedFrom))
+	})
+	var reasons []string
+	for _, r := range newest {
+		switch {
+		case r.State == evidence.Rejected:
+			return nil, "the CVE was rejected"
+		case r.Database == evidence.CVEOrg && r.Relation == evidence.Mentions:
+			return nil, aboutAnother(r) // the CVE record says best what its aliases are about
+		case r.State == evidence.Withdrawn:
+			reasons = append(reasons, "the advisory was withdrawn")
+		case r.Relation == evidence.Mentions:
+			reasons = append(reasons, aboutAnother(r))
+		default:
+			kept = append(kept, evidence.Filter(records, func(other evidence.Advisory) bool { return other.Record == r.Record })...)
+		}
+	}
+	if len(kept) == 0 {
+		return nil, reasons[0]
+	}
+	return kept, ""
+}
+
+func aboutAnother(r evidence.Advisory) string {
+	return "it is about " + cmp.Or(r.Product, "another product") + ", and only mentions the engine"
+}
+
+func byDatabase(x, y evidence.Database) int {
+	return cmp.Compare(slices.Index(evidence.Databases, x), slices.Index(evidence.Databases, y))
+}
+
+func disclosure(records []evidence.Advisory) (earliest cell.Maybe[cell.Date]) {
+	for _, r := range records {
+		day, dated := r.Published.Get()
+		if sofar, have := earliest.Get(); dated && (!have || day.Before(sofar)) {
+			earliest = r.Published
+		}
+	}
+	return earliest
+}
+
+// describe states when a flaw was disclosed, whether that is in the window, and its class.
+func (a *analysis) describe(f *flaw) {
+	merged := a.rule("disclosed", "Aliases are one advisory. It is disclosed on the earliest date that any standing record gives, the base run's included.")
+	a.fact(merged, "cve", f.name, "engine").from(origins(f.records)...).is(code(string(f.engine)))
+	day := disclosure(f.records)
+	f.disclosed = a.fact(merged, "cve", f.name, "disclosed").from(origins(f.records)...).is(maybe(day, date, "no record gives a date"))
+
+	f.inWindow = a.fact("window", "cve", f.name, "in_window").using(f.disclosed).titled("%s: in the window", f.name).
+		is(maybe(day, func(d cell.Date) answer { return flag(a.windowHolds(d)) }, "its date is unknown"))
+	if !day.Known() && !a.report(f.inWindow, a.sameWindow(f.engine), parseWord(yes, no)) {
+		f.inWindow.pending = 1
+	}
+
+	labelled := a.classRule()
+	f.class = a.fact(labelled, "cve", f.name, "class").is(unknown("not labelled: add it to data/labels/classes.csv, and collect advisories again"))
+	summary := a.fact(labelled, "cve", f.name, "summary").is(unknown("not labelled"))
+	labels := freshest(a.rows.Classes, func(c evidence.Class) bool { return f.is(c.Engine, c.ID) })
+	if len(labels) == 0 {
+		f.class.from(origins(f.records)...)
+		return
+	}
+	chosen := slices.MinFunc(labels, func(x, y evidence.Class) int { return cveFirst(x.ID, y.ID) })
+	f.class.from(chosen.Origin).is(word(chosen.Class).because("%s", chosen.Qualifier))
+	words := chosen.Summary
+	if chosen.Qualifier != "" {
+		words += " (" + chosen.Qualifier + ")"
+	}
+	summary.from(chosen.Origin).is(text(cmp.Or(words, string(result.None))))
+}
+
+func (a *analysis) classRule() rule {
+	return a.rule("class", "The class is a judgement, taken from classes.csv. An advisory without one counts in the total, and makes the counts by class inconclusive.")
+}
+
+// sameWindow accepts what the study reports only if its window is this run's.
+func (a *analysis) sameWindow(engine cell.Name) func(evidence.Reported) bool {
+	first, last := a.run.Window()
+	return func(r evidence.Reported) bool {
+		return slices.ContainsFunc(a.rows.Coverage, func(c evidence.Coverage) bool {
+			return c.Topic == evidence.OnAdvisories && c.Name == engine && c.InheritedFrom == r.InheritedFrom &&
+				c.From == cell.Known(first) && c.Through == cell.Known(last)
+		})
+	}
+}
+
+func (a *analysis) flawsOf(engine cell.Name) []*flaw {
+	return evidence.Filter(a.flaws, func(f *flaw) bool { return f.engine == engine })
+}
+
+// recentFlaws lists an engine's flaws that are known to be in the window.
+func (a *analysis) recentFlaws(engine cell.Name) []*flaw {
+	return evidence.Filter(a.flawsOf(engine), func(f *flaw) bool { return f.inWindow.Value == yes })
+}

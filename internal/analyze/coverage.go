@@ -1,0 +1,84 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"sandpaper/internal/cell"
+	"sandpaper/internal/evidence"
+)
+
+// cover is the body of evidence that answers a question, if one does.
+type cover struct {
+	ok      bool
+	partial bool   // it may not hold everything
+	run     string // the InheritedFrom of its rows
+	rows    []evidence.Origin
+	reason  string // why none does
+}
+
+func (c cover) holds(row evidence.Row) bool { return c.ok && row.Where().InheritedFrom == c.run }
+
+func (c cover) lack() answer { return answer{note: c.reason} }
+
+// covering finds the freshest whole source on a topic that spans the days from
+// first, if that is known, to last. Failing that, it settles for a partial one.
+func (a *analysis) covering(topic evidence.Topic, name cell.Name, first cell.Maybe[cell.Date], last cell.Date) cover {
+	best := cover{reason: fmt.Sprintf("no source was collected for the %s of %s", topic, name)}
+	for i, body := range bodies(evidence.Filter(a.rows.Coverage, func(c evidence.Coverage) bool { return c.Topic == topic && c.Name == name })) {
+		slices.SortFunc(body, func(x, y evidence.Coverage) int { return cmp.Compare(x.Channel, y.Channel) })
+		c := cover{run: body[0].InheritedFrom, rows: origins(body)}
+		for _, source := range body {
+			c.reason = cmp.Or(c.reason, shortfall(source, first, last))
+		}
+		c.ok = c.reason == ""
+		c.partial = c.ok && !slices.ContainsFunc(body, func(source evidence.Coverage) bool { return source.Extent == evidence.Whole })
+		switch {
+		case c.ok && !c.partial:
+			return c
+		case i == 0, c.ok && !best.ok:
+			best = c
+		}
+	}
+	return best
+}
+
+func shortfall(source evidence.Coverage, first cell.Maybe[cell.Date], last cell.Date) string {
+	from, hasStart := source.From.Get()
+	through, hasEnd := source.Through.Get()
+	wanted, wantsStart := first.Get()
+	// Fuzzing rows show one day's tree, and say nothing of an earlier day.
+	snapshot := source.Topic == evidence.OnFuzzing || source.Topic == evidence.OnOSSFuzz
+	switch {
+	case source.Extent == evidence.Nothing:
+		return fmt.Sprintf("%s: %s", source.Channel, source.Note)
+	case source.Extent == evidence.Partial && !hasEnd && !source.Observed.Before(last):
+		return ""
+	case !hasEnd:
+		return fmt.Sprintf("how far %s reaches is unknown", source.Channel)
+	case through.Before(last):
+		return fmt.Sprintf("the evidence from %s ends on %s", source.Channel, through)
+	case snapshot && through.After(last):
+		return fmt.Sprintf("the evidence from %s is of %s, a later day", source.Channel, through)
+	case hasStart && wantsStart && from.After(wanted):
+		return fmt.Sprintf("the evidence from %s starts on %s", source.Channel, from)
+	}
+	return ""
+}
+
+// latest finds the source that says what was latest on the as-of date.
+func (a *analysis) latest(topic evidence.Topic, name cell.Name) cover {
+	return a.covering(topic, name, cell.Maybe[cell.Date]{}, a.run.AsOf)
+}
+
+// inWindow finds the source that spans the CVE window.
+func (a *analysis) inWindow(topic evidence.Topic, name cell.Name) cover {
+	first, last := a.run.Window()
+	return a.covering(topic, name, cell.Known(first), last)
+}
+
+func (a *analysis) windowHolds(day cell.Date) bool {
+	first, last := a.run.Window()
+	return !day.Before(first) && !day.After(last)
+}

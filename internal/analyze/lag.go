@@ -1,0 +1,165 @@
+package analyze
+
+import (
+	"cmp"
+	"slices"
+
+	"sandpaper/internal/cell"
+	"sandpaper/internal/evidence"
+	"sandpaper/internal/result"
+)
+
+// remedy is what is known of the releases that fix a flaw.
+type remedy struct {
+	tags  []string
+	rows  []evidence.Origin
+	named bool // by the advisory alone: no fix commit is known
+}
+
+// remedyOf prefers the releases that hold a fix commit, since advisories often name later ones.
+func (a *analysis) remedyOf(f *flaw) remedy {
+	if fixes := freshest(a.rows.Fixes, func(fix evidence.Fix) bool { return f.is(fix.Engine, fix.ID) && fix.Release != "" }); len(fixes) > 0 {
+		return remedy{tags: each(fixes, func(fix evidence.Fix) string { return fix.Release }), rows: origins(fixes)}
+	}
+	ranges := evidence.Filter(a.rangesOf(f), func(r evidence.Range) bool { return r.Fixed != "" })
+	return remedy{tags: each(ranges, func(r evidence.Range) string { return r.Fixed }), rows: origins(ranges), named: true}
+}
+
+// rangesOf returns a flaw's affected versions: as labelled, else as its records give them.
+func (a *analysis) rangesOf(f *flaw) []evidence.Range {
+	usable := func(r evidence.Range) bool { return f.is(r.Engine, r.ID) && !bool(r.Malformed) }
+	if labelled := freshest(a.rows.Ranges, func(r evidence.Range) bool { return usable(r) && r.Provenance.IsLabel() }); len(labelled) > 0 {
+		return labelled
+	}
+	return freshest(a.rows.Ranges, usable)
+}
+
+// lags is the upstream half of axis 5: how long after disclosure a fix was released.
+func (a *analysis) lags() {
+	firstFixed := a.rule("first-fixed", "The earliest release that holds a fix commit or, if none is known, that the advisory names as fixed. A release's date is its tagged commit's.")
+	lag := a.rule("lag", "The date of the first fixed release less the date of disclosure, in days; negative if the fix came first. By tag, the tag's own date stands for the release where it has one.")
+	t := a.table("lags", "cve=CVE", "engine", "release=First fixed release", "released", "days=Lag (days)", "days_by_tag=By tag date")
+
+	for _, f := range a.flaws {
+		remedy := a.remedyOf(f)
+		var releases []evidence.Release
+		for _, tag := range distinct(remedy.tags) {
+			if release, ok := a.release(f.engine, tag); ok {
+				releases = append(releases, release)
+			}
+		}
+		none := unknown("no dated release is known to fix it")
+		tag := a.fact(firstFixed, "lag", f.name, "release").from(remedy.rows...).is(none)
+		released := a.fact(firstFixed, "lag", f.name, "released").using(tag).is(none)
+		days := a.fact(lag, "lag", f.name, "days").using(released, f.disclosed).is(none)
+		byTag := a.fact(lag, "lag", f.name, "days_by_tag").using(released, f.disclosed).is(none)
+		if len(releases) > 0 {
+			first := slices.MinFunc(releases, byDate)
+			if tag.is(code(first.Tag)); remedy.named {
+				tag.Note = "named by the advisory; no fix commit is known"
+			}
+			released.from(first.Origin).is(date(dayOf(first)))
+			a.measureLag(f, first, releases, days, byTag)
+		}
+		if !days.known() && !(released.known() && f.disclosed.known()) {
+			a.report(days, always, parseNumber)
+		}
+		if f.inWindow.Value == yes {
+			tag.titled("%s: first fixed release", f.name)
+			days.titled("%s: upstream lag (days)", f.name)
+			t.add(label(f.name), label(f.engine), tag, released, days, byTag)
+		}
+	}
+}
+
+func (a *analysis) measureLag(f *flaw, first evidence.Release, releases []evidence.Release, days, byTag *fact) {
+	disclosed, dated := f.disclosed.Value.Date()
+	// The study lists only some releases, so its earliest need not be the engine's.
+	isOldest := first.Provenance != evidence.Transcribed && !slices.ContainsFunc(a.rows.Releases, func(r evidence.Release) bool {
+		return r.Engine == f.engine && r.Committed.Known() && dayOf(r).Before(dayOf(first))
+	})
+	switch {
+	case !dated:
+		days.is(f.disclosed.answer())
+		byTag.is(f.disclosed.answer())
+	case dayOf(first).After(disclosed) && isOldest:
+		days.is(unknown("it was disclosed before the engine's first tagged release"))
+		byTag.is(days.answer())
+	default:
+		days.is(number(dayOf(first).Sub(disclosed)))
+		byTag.is(unknown("the tag's own date is not known"))
+		if first.Provenance != evidence.Transcribed || first.Tagged.Known() {
+			earliest := slices.MinFunc(each(releases, tagDay), cell.Date.Compare)
+			byTag.from(origins(releases)...).is(number(earliest.Sub(disclosed)))
+		}
+	}
+}
+
+// tagDay is the commit's date for a lightweight tag, which has none of its own.
+func tagDay(r evidence.Release) cell.Date {
+	if day, ok := r.Tagged.Get(); ok {
+		return day
+	}
+	return dayOf(r)
+}
+
+// disclosure classifies each engine, and gives its lags model by model, never pooled.
+func (a *analysis) disclosure() {
+	within := a.run.Rules.Disclosure.CoordinatedDays
+	classified := a.rule("disclosure-model", "A lag within %d days either way is coordinated; an earlier fix is silent-fix-first, and a later one uncoordinated. An engine has the model that all its advisories in the window share, else it is mixed.", within)
+	spread := a.rule("percentile", "Nearest-rank percentiles of the known lags of all of an engine's advisories, of any date, under one disclosure model.")
+	modelOf := func(lag *fact) result.Value {
+		switch days, ok := lag.Value.Int(); {
+		case !ok:
+			return result.Inconclusive
+		case days < -within:
+			return silentFixFirst
+		case days > within:
+			return uncoordinated
+		}
+		return coordinated
+	}
+	lagOf := func(f *flaw) *fact { return a.get("lag", f.name, "days") }
+
+	models := a.table("disclosure", "engine", "model=Model in the window", "releases=Releases in the window")
+	t := a.table("percentiles", "engine", "model", "n=Advisories", "min=Least", "p50=Median", "p95=95th percentile", "max=Greatest")
+	var recent []*fact
+	for _, e := range a.run.Engines {
+		count, lags := a.get("cve", e.Name, "window"), each(a.recentFlaws(e.Name), lagOf)
+		recent = append(recent, lags...)
+		model := a.fact(classified, "disclosure", e.Name, "model").using(lags...).using(count).titled("%s: disclosure model", e.Title)
+		seen := distinct(each(lags, modelOf))
+		switch known := slices.DeleteFunc(slices.Clone(seen), func(v result.Value) bool { return !v.Known() }); {
+		case !count.known():
+			model.is(count.answer())
+		case len(lags) == 0:
+			model.is(word(result.NotApplicable).because("no advisory in the window"))
+		case len(known) > 1:
+			model.is(word(mixed))
+		default:
+			model.is(word(seen[0]))
+			if len(seen) > len(known) {
+				model.is(unknown("the lag of an advisory in the window is not known"))
+			}
+		}
+		models.add(label(e.Name), model, a.get("releases", e.Name, "window"))
+
+		for _, m := range []result.Value{coordinated, silentFixFirst, uncoordinated} {
+			lags := evidence.Filter(each(a.flawsOf(e.Name), lagOf), func(lag *fact) bool { return modelOf(lag) == m })
+			if len(lags) == 0 {
+				continue
+			}
+			days := each(lags, func(lag *fact) int { n, _ := lag.Value.Int(); return n })
+			slices.SortFunc(days, cmp.Compare)
+			state := func(name string, n int) *fact {
+				return a.fact(spread, "disclosure", e.Name, m, name).using(lags...).is(number(n))
+			}
+			t.add(label(e.Name), label(m), state("n", len(days)), state("min", days[0]),
+				state("p50", percentile(days, 50)), state("p95", percentile(days, 95)), state("max", days[len(days)-1]))
+		}
+	}
+	a.fact("extreme", "lag.all.longest").extreme(+1, recent)
+	a.fact("extreme", "lag.all.shortest").extreme(-1, recent)
+}
+
+func percentile(sorted []int, p int) int { return sorted[(len(sorted)*p+99)/100-1] }

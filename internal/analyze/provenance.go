@@ -1,0 +1,96 @@
+package analyze
+
+import (
+	"slices"
+
+	"sandpaper/internal/evidence"
+	"sandpaper/internal/result"
+)
+
+// provenance says what each axis rests on, and where evidence fell short.
+func (a *analysis) provenance() {
+	r := a.rule("provenance", "How and when the rows behind the conclusive facts of an axis were obtained.")
+	t := a.table("provenance", "axis", "evidence", "ranked=Subjects placed")
+	for _, axis := range []struct{ name, title, table string }{
+		{"surface", "Attack surface", "guest"}, {"leak", "Leakage", "leaks"}, {"stack", "Stackability", "stacking"},
+		{"cve", "CVE history", "cve-counts"}, {"patch", "Patching", "pins"}, {"fuzz", "Fuzzing", "fuzzing"},
+	} {
+		f := a.fact(r, "evidence", axis.name)
+		var bases result.Bases
+		for _, row := range a.tables[slices.IndexFunc(a.tables, func(t *table) bool { return t.name == axis.table })].rows {
+			for _, c := range row[1:] {
+				if c.known() {
+					f.using(c)
+					bases = append(bases, c.traced().Evidence...)
+				}
+			}
+		}
+		if f.partial = false; len(bases) == 0 {
+			f.is(word(result.None))
+		} else {
+			f.is(text(bases.String()))
+		}
+		a.fact(r, "evidence", axis.name, "inherited").using(f).is(flag(slices.ContainsFunc(bases, func(b result.Basis) bool { return b.InheritedFrom != "" })))
+		a.fact(r, "evidence", axis.name, "transcribed").using(f).is(flag(slices.ContainsFunc(bases, func(b result.Basis) bool { return b.Provenance == evidence.Transcribed })))
+
+		var places []*fact
+		for _, s := range a.ranked() {
+			if place := a.get("order", axis.name, s.Name); place.known() && place.Value != unmeasured {
+				places = append(places, place)
+			}
+		}
+		placed := a.fact(a.rule("placed", "The number of subjects that the axis places as best, middle or worst."), "order", axis.name, "all").using(places...).is(number(len(places)))
+		placed.partial = false
+		t.add(label(axis.title), f, placed)
+	}
+	a.ownRows()
+	a.gaps()
+}
+
+// ownRows counts the rows by provenance, so that the paper can say what kind of run this is.
+func (a *analysis) ownRows() {
+	r := a.rule("row-count", "The number of raw rows of this provenance that the run did not inherit; or, of inherited rows, all.")
+	groups := map[string][]evidence.Origin{"inherited": nil}
+	for _, p := range []evidence.Provenance{evidence.Transcribed, evidence.Collected, evidence.Measured, evidence.ModelLabelled, evidence.Labelled} {
+		groups[snake(p)] = nil
+	}
+	for origin := range a.rows.Origins() {
+		group := snake(origin.Provenance)
+		if origin.Inherited() {
+			group = "inherited"
+		}
+		groups[group] = append(groups[group], *origin)
+	}
+	for name, rows := range groups {
+		a.fact(r, "rows", name).from(rows...).is(number(len(rows)))
+	}
+	folders := evidence.Filter(a.rows.Coverage, func(c evidence.Coverage) bool {
+		return c.Topic == evidence.OnAdvisories && c.Extent == evidence.Partial
+	})
+	a.fact(a.rule("stored-copies", "Whether any advisories were read from a folder of stored records, and not from the services."), "evidence.cve.stored").
+		from(origins(folders)...).is(flag(len(folders) > 0))
+}
+
+// gaps lists the run's own sources that failed or end early, and what stands in for them.
+func (a *analysis) gaps() {
+	r := a.rule("gap", "A source answers only as far as it reaches. Past that, the base run's evidence stands if it reaches the as-of date; else what depends on the source is inconclusive.")
+	t := a.table("gaps", "name=Of", "topic", "shortfall", "consequence")
+	_, lastOfWindow := a.run.Window()
+	own := evidence.Filter(a.rows.Coverage, func(c evidence.Coverage) bool { return !c.Inherited() && c.Provenance != evidence.Transcribed })
+	for _, id := range distinct(each(own, func(c evidence.Coverage) string { return key(c.Name, c.Topic, c.Channel) })) {
+		c := own[slices.IndexFunc(own, func(c evidence.Coverage) bool { return key(c.Name, c.Topic, c.Channel) == id })]
+		last, standing := a.run.AsOf, a.latest(c.Topic, c.Name)
+		if c.Topic == evidence.OnAdvisories {
+			last, standing = lastOfWindow, a.inWindow(c.Topic, c.Name)
+		}
+		reason := shortfall(c, c.From, last)
+		if reason == "" {
+			continue
+		}
+		consequence := a.fact(r, "gap", id, "consequence").from(standing.rows...).is(text("inconclusive where needed"))
+		if standing.ok {
+			consequence.is(text("inherited from " + standing.run))
+		}
+		t.add(label(c.Name), label(c.Topic), a.fact(r, "gap", id, "shortfall").from(c.Origin).is(text(reason)), consequence)
+	}
+}

@@ -1,0 +1,87 @@
+package analyze
+
+import (
+	"cmp"
+	"slices"
+
+	"sandpaper/internal/cell"
+	"sandpaper/internal/evidence"
+	"sandpaper/internal/result"
+	"sandpaper/internal/study"
+)
+
+// scope states what run.toml declares, so that the manuscript need type none of it.
+func (a *analysis) scope() {
+	declared := a.rule("declared", "Declared in run.toml, which copied it from study.toml when the run began.")
+	window := a.rule("window", "The CVE window is the %d months that end the day before the as-of date.", a.run.Rules.CVE.WindowMonths)
+	catalog := a.rule("catalog", "The number of checks of this kind that the method defines.")
+
+	first, last := a.run.Window()
+	a.fact(declared, "run.name").is(code(string(a.run.Name)))
+	a.fact(declared, "run.base").is(code(cmp.Or(string(a.run.Base), string(result.None))))
+	asOf := a.fact(declared, "run.as_of").is(date(a.run.AsOf))
+	a.fact(window, "run.window_start").using(asOf).is(date(first))
+	a.fact(window, "run.window_end").using(asOf).is(date(last))
+	a.fact(declared, "run.subjects").is(number(len(a.ranked())))
+	a.fact(declared, "run.engines").is(number(len(a.run.Engines)))
+	a.fact(declared, "run.classes").is(number(len(a.classesPresent())))
+	a.fact(declared, "run.products_only").is(flag(!slices.ContainsFunc(a.run.Subjects, func(s study.SubjectInfo) bool { return !s.Product && !s.IsControl() })))
+	for name, threshold := range a.run.Rules.All() {
+		a.fact(declared, "rules", name).is(number(*threshold))
+	}
+	a.fact(catalog, "surface.all.primitives").is(number(len(evidence.Primitives)))
+	a.fact(catalog, "surface.all.ioctls").is(number(len(evidence.Commands)))
+	a.fact(catalog, "leak.all.probes").is(number(len(evidence.StudyProbes)))
+	a.fact(catalog, "leak.all.extra_probes").is(number(len(evidence.ExtraProbes)))
+	a.fact(catalog, "stack.all.layers").is(number(len(evidence.Layers)))
+
+	for _, e := range a.run.Engines {
+		a.fact(declared, "engine", e.Name, "title").is(text(e.Title))
+		a.fact(declared, "engine", e.Name, "class").is(word(e.Class))
+		a.fact(declared, "engine", e.Name, "language").is(text(e.Language))
+	}
+	t := a.table("subjects", "subject", "engine=Engine id", "engine_title=Engine", "class", "language", "pin_policy=Engine version")
+	for _, s := range a.run.Subjects {
+		state := func(name string, an answer) *fact {
+			if !an.known() {
+				an = word(result.None)
+			}
+			return a.fact(declared, "subject", s.Name, name).is(an)
+		}
+		e := a.engine(s.Engine)
+		state("assume", text(string(s.Assume)))
+		t.add(label(s.Name), state("engine", code(string(s.Engine))), state("engine_title", text(e.Title)),
+			state("class", word(e.Class)), state("language", text(e.Language)), state("pin_policy", word(s.PinPolicy)))
+	}
+}
+
+// engine returns the zero value for the control, which has none.
+func (a *analysis) engine(name cell.Name) study.EngineInfo {
+	for _, e := range a.run.Engines {
+		if e.Name == name {
+			return e
+		}
+	}
+	return study.EngineInfo{}
+}
+
+// sandboxes lists every subject but the control.
+func (a *analysis) sandboxes() []study.SubjectInfo {
+	return evidence.Filter(a.run.Subjects, func(s study.SubjectInfo) bool { return !s.IsControl() })
+}
+
+// ranked lists the sandboxes that stand for themselves, and are not assumed to match another.
+func (a *analysis) ranked() []study.SubjectInfo {
+	return evidence.Filter(a.sandboxes(), func(s study.SubjectInfo) bool { return s.Assume == "" })
+}
+
+func (a *analysis) classesPresent() []study.Class {
+	return evidence.Filter([]study.Class{study.MicroVM, study.UserspaceKernel, study.Container}, func(class study.Class) bool {
+		return slices.ContainsFunc(a.run.Engines, func(e study.EngineInfo) bool { return e.Class == class })
+	})
+}
+
+// ofRanked returns each ranked subject's fact with the key prefix.subject.suffix.
+func (a *analysis) ofRanked(prefix, suffix string) []*fact {
+	return each(a.ranked(), func(s study.SubjectInfo) *fact { return a.get(prefix, s.Name, suffix) })
+}

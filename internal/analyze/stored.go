@@ -1,0 +1,26 @@
+package analyze
+
+import (
+	"sandpaper/internal/result"
+	"sandpaper/internal/store"
+)
+
+// Stored analyzes a run from the given files of its raw folder, and reads its base from the store.
+func Stored(run *store.Run, raw store.Files) (*result.Set, error) {
+	rows, err := run.Decode(raw)
+	if err != nil {
+		return nil, err
+	}
+	base, err := run.OpenBase()
+	if err != nil {
+		return nil, err
+	}
+	if base == nil {
+		return Analyze(Input{run.Run, rows}, nil)
+	}
+	baseRows, err := base.Evidence()
+	if err != nil {
+		return nil, err
+	}
+	return Analyze(Input{run.Run, rows}, &Input{base.Run, baseRows})
+}

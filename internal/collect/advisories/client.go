@@ -20,7 +20,7 @@ import (
 
 const (
 	maxReplyBytes = 64 << 20 // twice the cap that OSV states
-	maxPages      = 200      // for one query; an engine's records fill a few
+	maxPages      = 100      // for one query; an engine's records fill a few
 	maxRedirects  = 5
 	// maxWait is the longest that a rate limit is sat out. Past it the user is
 	// better served by a message, and the cache keeps what was done.
@@ -299,6 +299,9 @@ func (c *client) giveUp(address string, cause error) error {
 		c.failures = 0
 	case answered:
 		c.failures++
+	}
+	if answered && refused.wait > maxWait {
+		c.notify("%s asks for a wait of %v: collect again then, and it goes on from here", c.base.Host, refused.wait.Round(time.Minute))
 	}
 	if !answered || refused.throttled || c.failures >= maxFailures {
 		c.down = fmt.Errorf("%s: %w", c.base, c.plain(cause))

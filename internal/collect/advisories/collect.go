@@ -89,7 +89,7 @@ func readFolder(ctx context.Context, dir string, engines []engine, raw *evidence
 	if count == 0 && errs == nil {
 		return nil, name, []error{errors.New("holds no CVE JSON 5, OSV or NVD record in a .json file")}
 	}
-	return f.records(), fmt.Sprintf("%d stored records sha256:%s", count, digest), errs
+	return f.records(), fmt.Sprintf("stored records of %d ids sha256:%s", count, digest), errs
 }
 
 // FromServices asks the services, and counts the kernel's CVEs. It reports as FromFolder does.
@@ -117,10 +117,15 @@ func (c *Collector) FromServices(ctx context.Context, access Access, raw *eviden
 		}
 		rows, unfit := e.rows(records, known, day)
 		found[evidence.OSV].add(nil, errors.Join(unfit...)) // only OSV has ids of other shapes
+		searchFailed := len(found[evidence.GitHub].errs)+len(found[evidence.OSV].errs)+len(found[evidence.NVD].errs) > 0
 		for _, database := range slices.Sorted(maps.Keys(found)) {
 			errs := found[database].errs
 			report.fail(string(database), errs)
-			rows.Coverage = append(rows.Coverage, coverage(e.name, string(database), clients[database].base.String(), evidence.Whole, day, errs))
+			row := coverage(e.name, string(database), clients[database].base.String(), evidence.Whole, day, errs)
+			if database == evidence.CVEOrg && errs == nil && searchFailed {
+				row.Extent, row.Note = evidence.Partial, "it has no search, and a service that supplies its ids failed"
+			}
+			rows.Coverage = append(rows.Coverage, row)
 		}
 		c.enter(raw, e.name, rows, &report)
 	}

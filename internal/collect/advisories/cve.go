@@ -57,15 +57,17 @@ type cveAffected struct {
 }
 
 type cveVersion struct {
-	Status          string `json:"status"`
-	Type            string `json:"versionType"`
-	Version         string `json:"version"`
-	LessThan        string `json:"lessThan"`
-	LessThanOrEqual string `json:"lessThanOrEqual"`
-	Changes         []struct {
-		At     string `json:"at"`
-		Status string `json:"status"`
-	} `json:"changes"`
+	Status          string      `json:"status"`
+	Type            string      `json:"versionType"`
+	Version         string      `json:"version"`
+	LessThan        string      `json:"lessThan"`
+	LessThanOrEqual string      `json:"lessThanOrEqual"`
+	Changes         []cveChange `json:"changes"`
+}
+
+type cveChange struct {
+	At     string `json:"at"`
+	Status string `json:"status"`
 }
 
 func decodeCVE(data []byte) (record, error) {
@@ -126,17 +128,40 @@ func (a cveAffected) product() product {
 }
 
 func (v cveVersion) spans() []span {
-	if v.Status == "unknown" || unlessBlank(v.Version+v.LessThan+v.LessThanOrEqual) == "" {
+	git := v.Type == "git"
+	if unlessBlank(v.Version+v.LessThan+v.LessThanOrEqual) == "" {
 		return nil
 	}
-	s := parseSpan(v.Version)
-	if v.LessThan+v.LessThanOrEqual != "" || v.Type == "git" {
-		s = spanOf(v.Version, v.LessThan, v.LessThanOrEqual, v.Type == "git")
+	if v.LessThan+v.LessThanOrEqual == "" && !git {
+		return withStatus(parseSpan(v.Version), v.Status)
 	}
-	s.unaffected = v.Status == "unaffected"
-	// Changes cut a range into pieces, by an order of versions that only the product knows.
-	if len(v.Changes) > 0 || v.Status != "affected" && v.Status != "unaffected" {
-		return []span{{malformed: true, written: s.written}}
+	// Each change ends one piece of the range and starts the next.
+	if !git {
+		slices.SortStableFunc(v.Changes, func(a, b cveChange) int { return compareVersions(a.At, b.At) })
+	}
+	var spans []span
+	piece := cveChange{At: v.Version, Status: v.Status}
+	for _, change := range v.Changes {
+		if change.At != piece.At {
+			spans = append(spans, withStatus(spanOf(piece.At, change.At, "", git), piece.Status)...)
+		}
+		piece = change
+	}
+	if len(v.Changes) > 0 && piece.At == v.LessThan {
+		return spans
+	}
+	return append(spans, withStatus(spanOf(piece.At, v.LessThan, v.LessThanOrEqual, git), piece.Status)...)
+}
+
+func withStatus(s span, status string) []span {
+	switch status {
+	case "affected":
+	case "unaffected":
+		s.unaffected = true
+	case "unknown":
+		return nil
+	default:
+		s = span{malformed: true, written: s.written}
 	}
 	return []span{s}
 }

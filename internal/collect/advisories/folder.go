@@ -132,15 +132,16 @@ func (f *folder) records() []record {
 	return records
 }
 
-// contents counts the records and gives them one digest, whatever their files are named.
+// contents counts the distinct ids and gives the records one digest, whatever their files are named.
 func (f *folder) contents() (count int, digest string) {
-	var digests []string
+	var ids, digests []string
 	for _, file := range f.files {
-		if count += len(file.ids); len(file.ids) > 0 {
+		if len(file.ids) > 0 {
+			ids = append(ids, file.ids...)
 			digests = append(digests, string(file.digest[:]))
 		}
 	}
-	return count, fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(sortedSet(digests), ""))))
+	return len(sortedSet(ids)), fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(sortedSet(digests), ""))))
 }
 
 // decodeFile reads a record, a list of records, or a saved reply of NVD or OSV.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"sandpaper/internal/evidence"
 )
@@ -37,14 +38,18 @@ type osvPackage struct {
 }
 
 type osvRange struct {
-	Type   string `json:"type"`
-	Repo   string `json:"repo"`
-	Events []struct {
-		Introduced   string `json:"introduced"`
-		Fixed        string `json:"fixed"`
-		LastAffected string `json:"last_affected"`
-	} `json:"events"`
+	Type   string     `json:"type"`
+	Repo   string     `json:"repo"`
+	Events []osvEvent `json:"events"`
 }
+
+type osvEvent struct {
+	Introduced   string `json:"introduced"`
+	Fixed        string `json:"fixed"`
+	LastAffected string `json:"last_affected"`
+}
+
+func (e osvEvent) version() string { return cmp.Or(e.Introduced, e.Fixed, e.LastAffected) }
 
 func decodeOSV(data []byte) (record, error) {
 	var o osvRecord
@@ -79,37 +84,32 @@ func decodeOSV(data []byte) (record, error) {
 
 // spans pairs each introduction with the event that ends it.
 func (r osvRange) spans() []span {
+	git := r.Type == "GIT"
+	if !git { // the format lets events come in any order
+		slices.SortStableFunc(r.Events, func(a, b osvEvent) int { return compareVersions(a.version(), b.version()) })
+	}
 	var (
 		spans []span
-		open  string
+		start string
+		open  bool
 	)
-	git := r.Type == "GIT"
 	for _, event := range r.Events {
 		switch {
 		case event.Introduced != "":
-			if open != "" { // out of order, so which end is whose is not said
-				spans = append(spans, span{malformed: true, written: spanOf(open, "*", "", git).written})
+			if !open {
+				start, open = event.Introduced, true
 			}
-			open = event.Introduced
-		case event.Fixed+event.LastAffected == "":
-		case open == "" && !git: // in git, one introduction can have a fix on each branch
-			spans = append(spans, span{malformed: true, written: spanOf("", event.Fixed, event.LastAffected, git).written})
+		case event.version() == "":
+		case open || git: // in git, one introduction can have a fix on each branch
+			spans, open = append(spans, spanOf(start, event.Fixed, event.LastAffected, git)), false
 		default:
-			spans = append(spans, spanOf(cmp.Or(open, lastStart(spans)), event.Fixed, event.LastAffected, git))
-			open = ""
+			spans = append(spans, span{malformed: true, written: spanOf("", event.Fixed, event.LastAffected, git).written})
 		}
 	}
-	if open != "" {
-		spans = append(spans, spanOf(open, "*", "", git))
+	if open {
+		spans = append(spans, spanOf(start, "*", "", git))
 	}
 	return spans
-}
-
-func lastStart(spans []span) string {
-	if len(spans) == 0 {
-		return ""
-	}
-	return spans[len(spans)-1].from
 }
 
 // searchOSV returns every record of one package.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"unicode"
 
@@ -151,18 +152,22 @@ func rangeRows(key evidence.Record, products []product, origin evidence.Origin) 
 	for _, p := range products {
 		spans = append(spans, p.spans...)
 	}
+	byStart := evidence.Filter(spans, func(s span) bool { return s.from != "" && !s.commits })
+	slices.SortStableFunc(byStart, func(a, b span) int { return compareVersions(a.from, b.from) })
+
 	var rows []evidence.Range
 	seen := map[evidence.Range]bool{}
 	for _, s := range spans {
-		row := evidence.Range{Record: key, Text: clip(s.written), Malformed: cell.Flag(s.malformed), Origin: origin}
+		row := evidence.Range{Record: key, Text: clip(s.written), Origin: origin}
 		switch {
 		case s.unaffected:
 			row.Text = "unaffected: " + row.Text
 		case s.malformed:
+			row.Malformed = true
 		case s.commits:
 			row.Text = "commits: " + s.written
 		default:
-			row.Introduced, row.Fixed, row.LastAffected = cmp.Or(s.from, "0"), cmp.Or(s.before, successor(s, spans)), s.through
+			row.Introduced, row.Fixed, row.LastAffected = cmp.Or(s.from, "0"), cmp.Or(s.before, successor(s, byStart)), s.through
 		}
 		if !seen[row] {
 			seen[row] = true
@@ -174,16 +179,10 @@ func rangeRows(key evidence.Record, products []product, origin evidence.Origin) 
 
 // successor returns the version that the record lists as unaffected next after
 // a span's last one, unless it lists affected versions between the two.
-func successor(s span, all []span) string {
-	var next span
-	for _, other := range all {
-		later := s.through != "" && other.from != "" && !other.commits && compareVersions(other.from, s.through) > 0
-		if later && (next.from == "" || compareVersions(other.from, next.from) < 0) {
-			next = other
-		}
+func successor(s span, byStart []span) string {
+	next := sort.Search(len(byStart), func(i int) bool { return compareVersions(byStart[i].from, s.through) > 0 })
+	if s.through == "" || next == len(byStart) || !byStart[next].unaffected {
+		return ""
 	}
-	if next.unaffected {
-		return next.from
-	}
-	return ""
+	return byStart[next].from
 }

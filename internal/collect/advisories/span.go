@@ -25,10 +25,12 @@ type span struct {
 
 var (
 	// A version is dotted numbers and perhaps a pre-release, after an optional "v" or "release".
-	// A pre-release has a hyphen only as Go's name for a commit: <time>-<hash>.
-	versionPattern = regexp.MustCompile(`^(?i:v|(?:release|version)[ -]v?)?(\d+(?:\.\d+)*(?:-[0-9A-Za-z]+(?:\.[0-9A-Za-z]+)*)?(?:-[0-9a-f]{12})?)(?:\+[0-9A-Za-z.-]+)?$`)
+	// Lest 1.0-2.0 pass for one, a pre-release starts with a letter and has no hyphen,
+	// unless it is Go's name for a commit, which ends in -<hash>.
+	versionPattern = regexp.MustCompile(`^(?i:v|(?:release|version)[ -]v?)?(\d+(?:\.\d+)*(?:-[A-Za-z][0-9A-Za-z]*(?:\.[0-9A-Za-z]+)*|-[0-9A-Za-z.]+-[0-9a-f]{12})?)(?:\+[0-9A-Za-z.-]+)?$`)
 	commitPattern  = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 	boundPattern   = regexp.MustCompile(`^(>=|<=|==|=|<|≥|≤|)\s*(.+)$`)
+	secondBound    = regexp.MustCompile(`([0-9A-Za-z])\s+([<>≤≥])`) // after a space, with no comma
 	numberPattern  = regexp.MustCompile(`\d+`)
 )
 
@@ -41,7 +43,7 @@ func parseSpan(text string) span {
 		return malformed
 	}
 	var s span
-	bounds := strings.Split(text, ",")
+	bounds := strings.Split(secondBound.ReplaceAllString(text, "$1,$2"), ",")
 	for _, bound := range bounds {
 		m := boundPattern.FindStringSubmatch(strings.TrimSpace(bound))
 		if m == nil {
@@ -114,8 +116,16 @@ func (s span) checked() span {
 // compareVersions orders two bounds. Unlike semver it takes any number of
 // parts, and puts rc9 before rc10.
 func compareVersions(a, b string) int {
-	coreA, preA, earlyA := strings.Cut(a, "-")
-	coreB, preB, earlyB := strings.Cut(b, "-")
+	switch {
+	case a == b:
+		return 0
+	case a == "0": // before 0.0.0's pre-releases too
+		return -1
+	case b == "0":
+		return 1
+	}
+	coreA, preA, earlyA := strings.Cut(strings.TrimPrefix(a, "v"), "-")
+	coreB, preB, earlyB := strings.Cut(strings.TrimPrefix(b, "v"), "-")
 	if order := slices.Compare(numbers(coreA), numbers(coreB)); order != 0 {
 		return order
 	}

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -30,10 +32,20 @@ does not hold, it quotes the sentence and exits with status 1.`,
 				if err != nil {
 					return err
 				}
+				if !a.isCurrent(run, results) {
+					fmt.Fprintf(a.stderr, "warning: %s does not follow from the raw rows as they are now, so the paper's numbers and its evidence may differ: run `sandpaper build --run %s`\n", run.TablesDir(), run.Name)
+				}
 				return a.render(run, results, store.Change{Folders: map[string]store.Files{}, Files: store.Files{}})
 			})
 		},
 	}
+}
+
+// isCurrent reports whether analysis would give the same results again.
+func (a *app) isCurrent(run *store.Run, results *result.Set) bool {
+	_, fresh, analyzeErr := a.analyze(run)
+	stored, err := results.Files()
+	return analyzeErr == nil && err == nil && maps.EqualFunc(stored, fresh.Folders[run.TablesDir()], bytes.Equal)
 }
 
 // render adds the paper to a change, and writes the two together.
@@ -47,7 +59,7 @@ func (a *app) render(run *store.Run, results *result.Set, change store.Change) e
 	if err := run.Study.Write(change); err != nil {
 		return err
 	}
-	for _, name := range append(outputs.Editions.Names(), run.FiguresDir()) {
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(change.Folders)), outputs.Editions.Names()) {
 		fmt.Fprintln(a.stdout, "wrote", name)
 	}
 	return nil

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"sandpaper/internal/store"
+)
+
+func init() { commands = append(commands, buildCommand) }
+
+func buildCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "build",
+		Short: "Make the tables, the figures and the paper from a run's raw rows",
+		Long: `Build is analyze, then render. It writes data/<run>/tables, figures/<run>/*.svg,
+and build/<run>/paper.pdf, paper.md and paper.html, and records the raw files' digests.
+
+It writes nothing unless all of them can be made. If a claim of the manuscript
+does not hold, it quotes the sentence and exits with status 1.`,
+		Example: "  sandpaper build\n  sandpaper build --run published",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.change(cmd.Context(), func(run *store.Run) error {
+				results, change, err := a.analyze(run)
+				if err != nil {
+					return err
+				}
+				return a.render(run, results, change)
+			})
+		},
+	}
+}

@@ -25,7 +25,10 @@ func init() {
 			_, _ = w.Write(reply)
 		}))
 		ts.Defer(server.Close)
-		rules, _, _ := strings.Cut(ts.ReadFile(study.ConfigFile), "[services]")
+		rules, _, found := strings.Cut(ts.ReadFile(study.ConfigFile), "[services]")
+		if !found {
+			ts.Fatalf("%s has no [services]", study.ConfigFile)
+		}
 		config := rules + strings.ReplaceAll(ts.ReadFile(args[1]), "SERVICES", server.URL)
 		ts.Check(os.WriteFile(ts.MkAbs(study.ConfigFile), []byte(config), 0o666))
 	}

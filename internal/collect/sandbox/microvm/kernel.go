@@ -19,7 +19,6 @@ import (
 	"github.com/ulikunitz/xz"
 
 	"sandpaper/internal/collect/sandbox"
-	"sandpaper/internal/collect/sandbox/local"
 )
 
 // KernelVariable names the guest's kernel where the study does not.
@@ -75,7 +74,7 @@ func FindKernel(path string) (Kernel, error) {
 	}
 	return Kernel{}, &sandbox.Unusable{
 		Reason:  "no readable guest kernel other than the host's own: install one, or set " + KernelVariable,
-		Install: local.Apt("linux-image-cloud-amd64"),
+		Install: "sudo .ci/engines kernel",
 	}
 }
 

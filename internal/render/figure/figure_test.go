@@ -105,7 +105,7 @@ func TestWhatIsNotKnownIsNeverDrawnAsZero(t *testing.T) {
 		{"pin-lag", "pins", "age_days", []string{inconclusive, opaque}},
 		{"pin-lag", "pins", "engine_age_days", []string{inconclusive, opaque}},
 		{"pin-lag", "pins", "longest_exposure", []string{inconclusive, opaque, "none"}},
-		{"pin-lag", "distro", "exposure", []string{inconclusive, unbounded}},
+		{"pin-lag", "distro", "exposure", []string{inconclusive, unbounded, "open"}},
 		{"syscalls", "syscalls", "heavy_distinct", []string{inconclusive}},
 		{"syscalls", "seccomp", "allowed", []string{inconclusive, unbounded}},
 		{"stack-patch", "stacking", "foreclosed", []string{inconclusive}},

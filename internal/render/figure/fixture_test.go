@@ -146,6 +146,7 @@ func typicalRun() *fixture {
 		damson,rolling,n/a,n/a,n/a,current
 		elm,1.3.5,inconclusive,inconclusive,none,current`)
 	f.csv("distro", "easel,Some Linux,easel,CVE-2025-1001,wont-fix,unbounded\neasel,Some Linux,easel,CVE-2025-1002,wont-fix,unbounded")
+	f.csv("distro", "easel,Some Linux,easel,CVE-2024-1006,open,open\neasel,Some Linux,other,CVE-2025-1001,fixed,fixed")
 	f.csv("timeline", `
 		anvil,pin,alder,2025-02-04,v44.0
 		anvil,release,v51.0,2026-02-20,n/a

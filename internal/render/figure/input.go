@@ -2,6 +2,7 @@ package figure
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ const (
 	unmeasured   = "unmeasured"
 	rolling      = "rolling"
 )
+
+var verdictWord = regexp.MustCompile(`^[a-z][a-z/-]*$`)
 
 // largestAmount keeps the arithmetic of axes far from overflow.
 const largestAmount = 1_000_000_000
@@ -125,7 +128,7 @@ func (in *input) amount(c result.Cell) amount {
 	text := string(c.Value)
 	n, ok := c.Value.Int()
 	if !ok {
-		if text == "" || stated(text) && text != unbounded {
+		if !verdictWord.MatchString(text) {
 			in.failf("%q is not a whole number: run `sandpaper analyze`", text)
 		}
 		return amount{text: text}

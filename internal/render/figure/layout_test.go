@@ -169,7 +169,7 @@ func TestCommittedRunsAreLegible(t *testing.T) {
 	root := os.DirFS("../../..")
 	facts, err := fs.Glob(root, "data/*/tables/"+result.FactsFile)
 	if err != nil || len(facts) == 0 {
-		t.Skip("no run has tables yet")
+		t.Fatalf("found no run with tables: %v", err)
 	}
 	for _, file := range facts {
 		results, err := result.Read(root, path.Dir(file))

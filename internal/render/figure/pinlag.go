@@ -20,15 +20,15 @@ const (
 
 // distroPath is a distribution's package, with the CVEs that stand alike in it.
 type distroPath struct {
-	distribution, pkg, status string
-	exposure                  amount
-	cves                      int
+	engine, distribution, pkg, status string
+	exposure                          amount
+	cves                              int
 }
 
 func distroPaths(in *input) []distroPath {
 	var paths []distroPath
 	for _, r := range in.rows("distro") {
-		p := distroPath{r.text("distribution"), r.text("package"), r.text("status"), r.amount("exposure"), 1}
+		p := distroPath{r.text("engine"), r.text("distribution"), r.text("package"), r.text("status"), r.amount("exposure"), 1}
 		i := slices.IndexFunc(paths, func(q distroPath) bool { q.cves = 1; return p == q })
 		if i < 0 {
 			paths = append(paths, p)
@@ -53,7 +53,7 @@ func drawPinLag(s *sheet, in *input) {
 	for _, p := range paths {
 		highest = max(highest, p.exposure.n)
 	}
-	a := countAxis(92, 290, highest)
+	a := countAxis(94, 290, highest)
 
 	const top, below, pathsHeading, fewestPaths = 25, 42, 15, 4
 	room := pageHeight - top - below
@@ -177,21 +177,21 @@ func (s *sheet) pinRow(a axis, r rows, y float64, pin row) {
 }
 
 func (s *sheet) distroRow(a axis, r rows, y float64, p distroPath) {
-	name, cves := p.distribution, p.pkg+", "+counted(strconv.Itoa(p.cves), "CVE")
-	if r.pitch < 20 {
-		name += " " + p.pkg
-	}
-	s.rowName(y, r.pitch, a.left-8, name, cves)
+	s.rowName(y, r.pitch, a.left-8, p.distribution+" "+p.pkg, p.engine+", "+counted(strconv.Itoa(p.cves), "CVE"))
 	switch {
 	case p.exposure.known:
 		exposureMark(s, a.x(max(p.exposure.n, 0)), y, r.radius()-0.5)
 	case p.exposure.text == unbounded:
 		s.arrow(a.left, y, a.right+14, y, dashed(rust, 1.1))
 		s.plate((a.left+a.right)/2, y, "exposed with no end date", smallType.in(rust).centred(), white)
-	case p.exposure.text == inconclusive:
-		s.unknownBar(a, y, min(5.5, r.pitch*0.42), "exposure inconclusive")
+	case p.status == "fixed":
+		s.plate(a.left+5, y, "the package has the fix", asideType, white)
+	default:
+		s.unknownBar(a, y, min(5.5, r.pitch*0.42), "length of exposure not known")
 	}
-	s.figureCell(exposureColumn, y, 60, p.exposure)
+	if p.exposure.text != p.status {
+		s.figureCell(exposureColumn, y, 60, p.exposure)
+	}
 	status := p.status
 	if status == "wont-fix" {
 		status = "won’t fix"

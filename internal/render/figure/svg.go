@@ -31,11 +31,12 @@ func SVG(d doc.Drawing) ([]byte, error) {
 	if f, ok := lookup(d.Name); ok {
 		title = f.title
 	}
-	width, height := number(d.Width), number(d.Height)
+	const border = 6 // of white, which keeps labels off a dark page
+	width, height := number(d.Width+2*border), number(d.Height+2*border)
 	c := &svgCanvas{svgState: svgState{
 		pen:    1,
 		paint:  color.NRGBA{A: 0xff},
-		matrix: matrix{a: 1, d: -1, f: d.Height.Points()},
+		matrix: matrix{a: 1, d: -1, e: border, f: d.Height.Points() + border},
 	}}
 	fmt.Fprintf(&c.out, `<svg xmlns="http://www.w3.org/2000/svg" role="img" width="%spt" height="%spt" viewBox="0 0 %[1]s %[2]s" `+
 		`font-family="'Liberation Sans',Arial,Helvetica,sans-serif" font-size="%[3]s" `+

@@ -62,8 +62,8 @@ func TestSVGTurnsTheCanvasTheRightWayUp(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, want := range []string{
-		`<text transform="matrix(0 -1 1 0 10 43)" font-size="8" font-weight="bold" fill="#102030">up</text>`,
-		`<path d="M0 50H20V30L0.67 10Z" fill="none" stroke="#000000" stroke-width="2" stroke-dasharray="2 4"/>`,
+		`<text transform="matrix(0 -1 1 0 16 49)" font-size="8" font-weight="bold" fill="#102030">up</text>`,
+		`<path d="M6 56H26V36L6.67 16Z" fill="none" stroke="#000000" stroke-width="2" stroke-dasharray="2 4"/>`,
 	} {
 		if !strings.Contains(string(svg), want) {
 			t.Errorf("no %s in\n%s", want, svg)

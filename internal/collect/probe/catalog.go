@@ -17,14 +17,5 @@ func Ioctls() []string {
 	}
 }
 
-// Leaks names the study's 28 leak probes, and then the 4 for its blind spots.
-func Leaks() []string {
-	names := make([]string, len(leakProbes))
-	for i, p := range leakProbes {
-		names[i] = p.name
-	}
-	return names
-}
-
 // UptimeBracketed is the leak probe that is compared by order, not by equality.
 const UptimeBracketed = "uptime-bracketed"

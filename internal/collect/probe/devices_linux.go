@@ -42,8 +42,9 @@ func surveyDevices() Devices {
 		return Devices{Problem: err.Error()}
 	}
 	devices := Devices{Entries: len(entries), KVM: askKVM()}
-	_ = filepath.WalkDir("/dev", func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type()&fs.ModeCharDevice != 0 {
+	_ = filepath.WalkDir("/dev", func(path string, _ fs.DirEntry, _ error) error {
+		// A device that is bound over a file is listed as that file, so ask again.
+		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeCharDevice != 0 {
 			devices.Character++
 		}
 		return nil // a folder that cannot be listed shows the guest nothing either

@@ -30,8 +30,8 @@ type leakProbe struct {
 	commonplace func(value string) string
 }
 
-// Counters and dates are cut from tables, so that what is compared is which
-// devices, modules or routes there are.
+// The study's 28, and then 4 for its blind spots. Counters and dates are cut from
+// tables, so that what is compared is which devices, modules or routes there are.
 var leakProbes = []leakProbe{
 	{name: "cpuinfo-model", read: labelled("proc/cpuinfo", "model name", "CPU part")},
 	{name: "cpu-microcode", read: labelled("proc/cpuinfo", "microcode"), commonplace: oneOf("a hypervisor's placeholder", "0x1", "0xffffffff", "0x1000065")},
@@ -68,8 +68,7 @@ var leakProbes = []leakProbe{
 	{name: "kernel-symbols", read: kernelSymbols},
 }
 
-// ReadLeaks takes every reading of [Leaks] below root.
-func ReadLeaks(root fs.FS) []Reading {
+func readLeaks(root fs.FS) []Reading {
 	readings := make([]Reading, len(leakProbes))
 	for i, p := range leakProbes {
 		readings[i] = p.take(root)

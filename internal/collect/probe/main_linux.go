@@ -27,7 +27,7 @@ func Main(args []string) error {
 	case "devices":
 		return reply(surveyDevices(), nil)
 	case "leaks":
-		return reply(ReadLeaks(os.DirFS("/")), nil)
+		return reply(readLeaks(os.DirFS("/")), nil)
 	case "primitives":
 		return reply(tryPrimitives(), nil)
 	case "primitive":

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 	"time"
 	"unsafe"
@@ -51,28 +52,53 @@ func tryPrimitives() []Attempt {
 }
 
 func supervise(ctx context.Context, name string, cmd *exec.Cmd) Attempt {
-	cmd.WaitDelay = time.Second
-	output, err := cmd.Output()
-	attempt := Attempt{Name: name}
-	if err == nil {
-		err = Decode(output, &attempt)
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
+	if err := cmd.Start(); err != nil {
+		return Attempt{Name: name, Untried: Printable(err.Error())}
 	}
-	exit, exited := errors.AsType[*exec.ExitError](err)
+	beheaded, err := await(cmd)
+	status, _ := cmd.ProcessState.Sys().(syscall.WaitStatus)
+	var attempt Attempt
 	switch {
-	case err == nil:
+	case bytes.HasPrefix(stderr.Bytes(), []byte("SIGSYS")): // a filter's trap, which the Go runtime reports
+		return Attempt{Name: name, Signal: "SIGSYS"}
+	case Decode(stdout.Bytes(), &attempt) == nil:
 		return attempt
+	case beheaded:
+		return Attempt{Name: name, Signal: "SIGSYS"}
 	case ctx.Err() != nil:
 		return Attempt{Name: name, TimedOut: true}
-	case exited:
-		if status, _ := exit.Sys().(syscall.WaitStatus); status.Signaled() {
-			return Attempt{Name: name, Signal: unix.SignalName(status.Signal())}
-		}
-		// A filter's trap is a SIGSYS that the Go runtime catches and reports.
-		if bytes.HasPrefix(exit.Stderr, []byte("SIGSYS")) {
-			return Attempt{Name: name, Signal: "SIGSYS"}
+	case status.Signaled():
+		return Attempt{Name: name, Signal: unix.SignalName(status.Signal())}
+	}
+	return Attempt{Name: name, Untried: Printable(fmt.Sprintf("no reply: %v: %.200s", err, &stderr))}
+}
+
+// await also notices a filter that kills only the calling thread, after which
+// the child's other threads would wait for ever.
+func await(cmd *exec.Cmd) (beheaded bool, err error) {
+	ended := make(chan error)
+	go func() { ended <- cmd.Wait() }()
+	firstThread := labelled(fmt.Sprintf("proc/%d/status", cmd.Process.Pid), "State")
+	for {
+		select {
+		case err := <-ended:
+			return beheaded, err
+		case <-time.After(250 * time.Millisecond):
+			if state, _ := firstThread(os.DirFS("/")); strings.HasPrefix(state, "Z") {
+				beheaded = true
+				_ = cmd.Process.Kill() // it may be exiting by itself
+			}
 		}
 	}
-	return Attempt{Name: name, Untried: Printable(err.Error())}
+}
+
+// The call must be made by the first thread: see await. Only in init is that certain.
+func init() {
+	if len(os.Args) > 1 && os.Args[1] == "primitive" {
+		runtime.LockOSThread()
+	}
 }
 
 // tryPrimitive is the child's side.
@@ -81,9 +107,7 @@ func tryPrimitive(name string) Attempt {
 	if !known {
 		return Attempt{Name: name, Untried: "no such primitive"}
 	}
-	runtime.LockOSThread() // for good: the call may change its thread
-	//nolint:errorlint // a wrapped errno is that of a preparation, not of the primitive
-	switch err := call().(type) {
+	switch err := call().(type) { //nolint:errorlint // a wrapped errno is that of a preparation, not of the primitive
 	case nil:
 		return Attempt{Name: name}
 	case syscall.Errno:

@@ -40,7 +40,7 @@ type Attempt struct {
 }
 
 // A Reading is one value that may give the host away.
-// "sandprobe leaks" replies with one for each of [Leaks].
+// "sandprobe leaks" replies with one for each leak probe.
 type Reading struct {
 	Name string
 

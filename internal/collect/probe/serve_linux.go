@@ -84,7 +84,7 @@ func makeRaw(terminal *os.File) error {
 	fd := int(terminal.Fd())
 	mode, err := unix.IoctlGetTermios(fd, unix.TCGETS)
 	if err != nil {
-		return nil //nolint:nilerr // it is not a terminal
+		return nil // it is not a terminal
 	}
 	mode.Lflag &^= unix.ECHO | unix.ICANON | unix.ISIG
 	mode.Cc[unix.VMIN], mode.Cc[unix.VTIME] = 1, 0

@@ -24,7 +24,7 @@ const (
 
 // Args returns the arguments with which sandprobe runs w.
 func (w Workload) Args() []string {
-	text, _ := json.Marshal(w) //nolint:errchkjson // strings, numbers and flags always encode
+	text, _ := json.Marshal(w) // strings and numbers always encode
 	return []string{"workload", base64.RawURLEncoding.EncodeToString(text)}
 }
 

@@ -61,8 +61,8 @@ type session struct {
 	Plan
 	machine machine
 	host    evidence.Host
-	control sandbox.Sandbox // the probe on the host itself
-	key     string          // for digests; it is never stored
+	control runner
+	key     string // for digests; it is never stored
 }
 
 // Measure carries out the plan. If ctx ends first it cleans up, and returns no rows.
@@ -71,15 +71,10 @@ func Measure(ctx context.Context, plan Plan) (*evidence.Set, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the probes need Linux, with /proc: %w", err)
 	}
-	s := &session{Plan: plan, machine: m, host: m.describe(), key: rand.Text()}
-	control := Subject{Name: "the host's own probe", Driver: sandbox.Host{}}
-	started, err := s.start(ctx, control, nil)
-	if err != nil {
+	s := &session{Plan: plan, machine: m, host: m.describe(), control: direct(plan.Probe), key: rand.Text()}
+	if err := s.ask(ctx, s.control, &probe.Hello{}, "hello"); err != nil {
 		return nil, fmt.Errorf("%s does not run: %w", plan.Probe, err)
 	}
-	s.control = started.box
-	defer s.stop(control, s.control)
-
 	s.host.Origin = evidence.Origin{Provenance: evidence.Measured, Source: "/proc, /sys and /etc/os-release", Observed: cell.DateOf(time.Now())}
 	if !m.privileged() {
 		s.host.Note = "measured without root"
@@ -131,7 +126,9 @@ func (s *session) replay(ctx context.Context, rows *evidence.Set, subject Subjec
 		if !slices.Contains(s.Axes, axis) || ctx.Err() != nil {
 			continue
 		}
-		s.Progress(fmt.Sprintf("%s, replay %d: %s", subject.Name, number, axis))
+		if startErr == nil {
+			s.Progress(fmt.Sprintf("%s, replay %d: %s", subject.Name, number, axis))
+		}
 		began := time.Now()
 		if current.box == nil && startErr == nil {
 			current, startErr = s.start(ctx, subject, nil)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"time"
 
 	"sandpaper/internal/collect/probe"
@@ -87,12 +88,27 @@ func (s *session) stop(subject Subject, box sandbox.Sandbox) {
 	}
 }
 
+// A runner runs the probe, in a sandbox or not.
+type runner interface {
+	Run(ctx context.Context, args ...string) ([]byte, error)
+}
+
+// direct is the path of the probe, to be run on the host. Each run is a process of
+// its own, so that one that hangs on an engine does not hold up the next subject.
+type direct string
+
+func (d direct) Run(ctx context.Context, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, string(d), args...)
+	cmd.WaitDelay = time.Second
+	return cmd.Output()
+}
+
 // ask runs the probe, and decodes its reply.
-func (s *session) ask(ctx context.Context, box sandbox.Sandbox, reply any, args ...string) error {
+func (s *session) ask(ctx context.Context, box runner, reply any, args ...string) error {
 	return askWithin(ctx, s.Timeout, box, reply, args...)
 }
 
-func askWithin(ctx context.Context, limit time.Duration, box sandbox.Sandbox, reply any, args ...string) error {
+func askWithin(ctx context.Context, limit time.Duration, box runner, reply any, args ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	output, err := box.Run(ctx, args...)

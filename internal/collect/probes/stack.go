@@ -39,18 +39,22 @@ func (s *session) stack(ctx context.Context, r *replay) error {
 }
 
 func (s *session) trials(ctx context.Context, r *replay, byDefault filtering) {
+	s.Progress(fmt.Sprintf("%s, replay %d: trying each layer", r.sample.Subject, r.sample.Replay))
 	var workable []evidence.Layer
 	try := func(name evidence.Layer, layers []evidence.Layer) {
-		s.Progress(fmt.Sprintf("%s, replay %d: with %s", r.sample.Subject, r.sample.Replay, name))
 		outcome, reading, err := s.trial(ctx, r.subject, layers, byDefault)
 		if errors.Is(err, sandbox.ErrNoLayer) {
 			return
 		}
+		note := reason(err)
 		if outcome == evidence.Works {
 			workable = append(workable, name)
+			if slices.ContainsFunc(r.rows.Postures, func(p evidence.Posture) bool { return p.Layer == name && p.Applied == evidence.Applied }) {
+				note = "it is on by default too"
+			}
 		}
 		r.rows.Trials = append(r.rows.Trials, evidence.Trial{
-			Sample: r.sample, Layer: name, Outcome: outcome, Reading: reading, Origin: r.origin(reason(err)),
+			Sample: r.sample, Layer: name, Outcome: outcome, Reading: reading, Origin: r.origin(note),
 		})
 	}
 	for _, layer := range evidence.Layers {
@@ -91,7 +95,9 @@ func (s *session) trial(ctx context.Context, subject Subject, layers []evidence.
 		case f.applied != evidence.Applied:
 		case layer == evidence.PidsMax:
 			f = s.confirmLimit(f, threads[0])
-		case layer == evidence.Seccomp && !subject.VirtualMachine && !started.hello.Filtered:
+		case layer == evidence.Seccomp && started.hello.Filtered:
+			f.reading += ", and the workload sees a filter"
+		case layer == evidence.Seccomp && !subject.VirtualMachine:
 			f = confirmFilter(f, byDefault, s.filtering(ctx, threads))
 		}
 		if len(layers) > 1 {

@@ -96,7 +96,9 @@ func parseSummary(summary string) (map[string]int, error) {
 	const callsColumn = 3
 	calls := map[string]int{}
 	unsummed := 0
-	for line := range strings.Lines(summary) {
+	_, tables, _ := strings.Cut(summary, "% time") // what comes before is about calls that detaching cut off
+	_, tables, _ = strings.Cut(tables, "\n")
+	for line := range strings.Lines(tables) {
 		fields := strings.Fields(line)
 		if len(fields) == 0 || fields[0] == "%" || fields[0] == "System" || strings.HasPrefix(fields[0], "-") {
 			continue

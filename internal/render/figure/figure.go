@@ -67,7 +67,7 @@ func Draw(name string, results *result.Set) (doc.Drawing, error) {
 	}
 	s, in := &sheet{}, newInput(results)
 	f.draw(s, in)
-	s.text(margin, s.height+footnoteRoom/2, in.footnotes(), noteType)
+	s.lines(margin, s.height+6, noteType.flow(in.footnotes(), rightEdge-margin, footnoteLines), noteType)
 	if err := cmp.Or(in.err, s.err); err != nil {
 		return doc.Drawing{}, fmt.Errorf("figure %s: %w", name, err)
 	}

@@ -229,7 +229,7 @@ func randomRun(seed uint64, subjects, nameLength int) *fixture {
 		if rng.IntN(10) == 0 {
 			return inconclusive
 		}
-		return strconv.Itoa(rng.IntN(below)) + pick("", "", "", "", "", "", "!lower-bound", "!assumed")
+		return strconv.Itoa(rng.IntN(below)) + pick("", "", "", "", "", "", "!lower-bound", pick("!assumed", "!reported", "!inferred", "!provisional", "!approximate"))
 	}
 	name := func(stem string, i int) string {
 		return stem + strings.Repeat("-wide", nameLength/5) + "-" + strconv.Itoa(i)

@@ -28,7 +28,7 @@ const largestAmount = 1_000_000_000
 var footnoted = []struct {
 	mark result.Mark
 	sign string
-}{{result.Assumed, "*"}, {result.Provisional, "†"}}
+}{{result.Assumed, "*"}, {result.Provisional, "†"}, {result.Reported, "‡"}, {result.Inferred, "§"}}
 
 // input reads results for one figure. It keeps the first error, so that drawing
 // code need not check each cell.
@@ -106,14 +106,14 @@ func (in *input) sign(c result.Cell) string {
 	return ""
 }
 
-func (in *input) footnotes() string {
+func (in *input) footnotes() []string {
 	var notes []string
 	for _, f := range footnoted {
 		if in.signed[f.mark] {
 			notes = append(notes, f.sign+" "+f.mark.Meaning()+".")
 		}
 	}
-	return strings.Join(notes, " ")
+	return notes
 }
 
 // amount is a whole number, or the word that a cell has in place of one.

@@ -45,6 +45,9 @@ func drawLeakModel(s *sheet, in *input) {
 		name := r.text("subject")
 		counts := in.find("leaks", "subject", name)
 		leaks := counts.amount("leaks")
+		if counts.table == nil {
+			leaks.text = "not measured"
+		}
 		m := member{class: r.text("class"), name: name, detail: leaks.text, brief: name + " (" + leaks.text + ")"}
 		if leaks.known {
 			m.detail = counted(leaks.text, "leak")

@@ -183,7 +183,7 @@ func (s *sheet) distroRow(a axis, r rows, y float64, p distroPath) {
 		exposureMark(s, a.x(max(p.exposure.n, 0)), y, r.radius()-0.5)
 	case p.exposure.text == unbounded:
 		s.arrow(a.left, y, a.right+14, y, dashed(rust, 1.1))
-		s.plate((a.left+a.right)/2, y, "exposed with no end date", smallType.in(rust).centred(), white)
+		s.plate((a.left+a.right)/2, y, "unfixed, with no end date", smallType.in(rust).centred(), white)
 	case p.status == "fixed":
 		s.plate(a.left+5, y, "the package has the fix", asideType, white)
 	default:

@@ -20,6 +20,10 @@ type band struct {
 	corner []string // if any, the band is hatched about zero, under these lines
 }
 
+func (b band) hasUnknown() bool {
+	return slices.ContainsFunc(b.points, func(p point) bool { return !p.count.known })
+}
+
 type point struct {
 	label    string
 	count    amount
@@ -53,7 +57,7 @@ func (s *sheet) scatter(c scatter) {
 		if len(b.corner) > 0 {
 			lead = cornerWidth
 		}
-		if slices.ContainsFunc(b.points, func(p point) bool { return !p.count.known }) {
+		if b.hasUnknown() {
 			aside = span{rightEdge - asideWidth, rightEdge}
 			area.right = aside.left - 8
 		}
@@ -76,7 +80,7 @@ func (s *sheet) scatter(c scatter) {
 		frame := box{area.left, y, area.right, y + float64(depths[i])*r.pitch + 2*padding}
 		s.shade(frame, wash)
 		s.grid(a, frame.top, frame.bottom)
-		if aside != (span{}) {
+		if b.hasUnknown() {
 			s.stroke(box{aside.left, frame.top, aside.right, frame.bottom}.outline(), dashed(silver, 0.5))
 		}
 		if len(b.corner) > 0 {
@@ -88,7 +92,7 @@ func (s *sheet) scatter(c scatter) {
 	}
 	s.axis(a, y, c.xTitle)
 	if aside != (span{}) {
-		s.text((aside.left+aside.right)/2, y+8, "count inconclusive", asideType.centred())
+		s.text((aside.left+aside.right)/2, y+8, "count not known", asideType.centred())
 	}
 }
 

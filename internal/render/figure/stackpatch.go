@@ -20,6 +20,7 @@ func drawStackPatch(s *sheet, in *input) {
 		if p.count.known && !p.count.exact {
 			p.label += " (" + p.count.text + ")"
 		}
+		p.label += pin.sign("verdict")
 		c.add(verdict, p)
 	}
 	c.dropIfEmpty(opaque, inconclusive)

@@ -13,12 +13,12 @@ import (
 
 // Lengths are in points.
 const (
-	pageWidth    = 468.0
-	tallest      = 600.0
-	footnoteRoom = 12.0
-	pageHeight   = tallest - footnoteRoom // for the figure itself
-	margin       = 1.0                    // keeps strokes off the edge
-	rightEdge    = pageWidth - margin
+	pageWidth     = 468.0
+	tallest       = 600.0
+	footnoteLines = 3
+	pageHeight    = tallest - footnoteLines*leading - 2.5 // for the figure itself
+	margin        = 1.0                                   // keeps strokes off the edge
+	rightEdge     = pageWidth - margin
 
 	smallestType = 7.5
 	leading      = 9.5 // of wrapped small type

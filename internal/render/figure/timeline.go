@@ -173,15 +173,16 @@ func (s *sheet) pinLane(c calendar, p pinHistory, y float64) float64 {
 		}
 	}
 	if len(held) == 0 {
-		why := "no dated change"
-		switch p.version {
-		case rolling:
+		why := "dates not known"
+		switch {
+		case p.version == rolling:
 			why = "rolling: follows the releases"
-		case opaque:
+		case p.version == opaque:
 			why = "opaque: the pin is not public"
-			s.hatch(box{c.left, y - 3.5, c.right, y + 3.5})
-		case inconclusive:
-			why = inconclusive
+		case stated(p.version):
+			why = asideType.shorten(p.version, 110) + ": " + why
+		}
+		if p.version != rolling {
 			s.hatch(box{c.left, y - 3.5, c.right, y + 3.5})
 		}
 		s.plate((c.left+c.right)/2, y, why, asideType.centred(), wash)

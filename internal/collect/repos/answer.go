@@ -1,6 +1,7 @@
 package repos
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -110,4 +111,20 @@ func splice[T any](rows *[]T, fresh []T, outdated func(T) bool) {
 		at = len(*rows)
 	}
 	*rows = slices.Insert(slices.DeleteFunc(*rows, outdated), at, fresh...)
+}
+
+// groupByName keeps the rows about one engine or subject together, inherited ones last.
+func groupByName(rows *evidence.Set) {
+	sortBy(rows.Releases, func(r evidence.Release) cell.Name { return r.Engine })
+	sortBy(rows.Fixes, func(r evidence.Fix) cell.Name { return r.Engine })
+	sortBy(rows.Pins, func(r evidence.Pin) cell.Name { return r.Subject })
+	sortBy(rows.Ancestry, func(r evidence.Ancestry) cell.Name { return r.Subject })
+	slices.SortStableFunc(rows.Fuzzing, func(a, b evidence.Fuzzing) int { return cmp.Compare(a.Signal, b.Signal) })
+	sortBy(rows.Fuzzing, func(r evidence.Fuzzing) cell.Name { return r.Engine })
+}
+
+func sortBy[T evidence.Row](rows []T, name func(T) cell.Name) {
+	slices.SortStableFunc(rows, func(a, b T) int {
+		return cmp.Or(cmp.Compare(name(a), name(b)), cmp.Compare(a.Where().InheritedFrom, b.Where().InheritedFrom))
+	})
 }

@@ -78,17 +78,23 @@ func (h *history) lookUp(prefix string) (*gitdir.Commit, error) {
 // cite the commit that brought the flaw, which gives itself away by being in a
 // release that a fixed version follows.
 func (h *history) plausible(f flaw) ([]*gitdir.Commit, error) {
+	if len(f.cited) == 0 {
+		return nil, nil
+	}
 	isFixed := func(release gitdir.Tag) bool {
 		return slices.ContainsFunc(f.fixed, func(version string) bool {
 			return strings.TrimPrefix(version, "v") == strings.TrimPrefix(release.Name, "v")
 		})
 	}
 	fixed := evidence.Filter(h.releases, isFixed)
-	unfixed := evidence.Filter(h.releases, func(release gitdir.Tag) bool {
-		later := h.graph.Having(release.Commit)
-		return slices.ContainsFunc(fixed, func(tag gitdir.Tag) bool { return later.Has(tag.Commit) }) &&
-			!slices.ContainsFunc(fixed, func(tag gitdir.Tag) bool { return !tag.Commit.Time.After(release.Commit.Time) })
-	})
+	var unfixed []gitdir.Tag
+	for _, tag := range fixed {
+		before := h.graph.Ancestors(tag.Commit)
+		// A later release on the way to another fixed version may well have the fix.
+		unfixed = append(unfixed, evidence.Filter(h.releases, func(release gitdir.Tag) bool {
+			return before.Has(release.Commit) && release.Commit.Time.Before(fixed[0].Commit.Time)
+		})...)
+	}
 	var commits []*gitdir.Commit
 	for _, hash := range f.cited {
 		commit, err := h.lookUp(hash)

@@ -91,6 +91,7 @@ func Collect(ctx context.Context, run *store.Run, options Options, report *progr
 			summary.add(&a.rows)
 		}
 		labels.storeFuzzing(rows, run.EngineNames())
+		groupByName(rows)
 		return ctx.Err()
 	})
 	if err == nil && problems != nil {

@@ -123,19 +123,36 @@ func (r *resolver) byAncestry(value, hash string) (version, note string, err err
 	}
 	r.recordFixes(h, value, home, commit)
 
+	return r.baseRelease(h, commit, cite(home, commit, ""))
+}
+
+// baseRelease returns the release among a commit's ancestors that is nearest to it.
+// Where releases are tagged on branches, a commit of the default branch can be
+// years past the nearest one; it is then built on no release.
+func (r *resolver) baseRelease(h *history, commit *gitdir.Commit, name string) (version, note string, err error) {
 	ancestors := r.graph.Ancestors(commit)
-	ahead := ancestors.Len()
+	var onDefault, base, furthest int
+	if h.tip != nil {
+		onDefault = ancestors.Shared(r.graph.Ancestors(h.tip))
+	}
+	var passed string
 	for _, release := range h.releases {
-		if ancestors.Has(release.Commit) {
-			if n := ancestors.Len() - r.graph.Ancestors(release.Commit).Len(); n < ahead {
-				version, ahead = release.Name, n
-			}
+		shared := ancestors.Shared(r.graph.Ancestors(release.Commit))
+		if ancestors.Has(release.Commit) && shared > base {
+			version, base = release.Name, shared
+		} else if shared < onDefault && shared > furthest {
+			passed, furthest = release.Name, shared
 		}
 	}
-	if version == "" {
-		return "", "", fmt.Errorf("%s descends from no release of %s", cite(home, commit, ""), h.name)
+	switch {
+	case furthest > base:
+		return "", fmt.Sprintf("%s is built on no release: it left the default branch after %s did", name, passed), nil
+	case version == "":
+		return "", fmt.Sprintf("%s descends from no release", name), nil
+	case ancestors.Len() == base:
+		return version, fmt.Sprintf("%s is %s", name, version), nil
 	}
-	return version, fmt.Sprintf("%s is %s plus %d commits", cite(home, commit, ""), version, ahead), nil
+	return version, fmt.Sprintf("%s is %d ahead of %s", name, ancestors.Len()-base, version), nil
 }
 
 // findCommit adds to the graph a commit of a fork or, failing that, of the engine's own repository.

@@ -165,7 +165,7 @@ func (s *sources) folder(repository string) string {
 func (s *sources) close() {
 	for _, e := range s.entries {
 		if e.opened != nil {
-			_ = e.opened.Close() // it was only read
+			e.opened.Close()
 		}
 	}
 }

@@ -1,9 +1,10 @@
 package gitdir
 
 import (
-	"encoding/hex"
+	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,38 +24,59 @@ type Commit struct {
 	Time    time.Time // the committer's
 	Message string
 
-	author object.Signature
+	author string // the whole line, with its time
 }
 
 // Commit reads one commit.
 func (r *Repo) Commit(hash Hash) (*Commit, error) {
-	var c object.Commit
-	if err := r.decode(plumbing.CommitObject, hash, c.Decode); err != nil {
+	o, err := r.object(hash)
+	if err != nil {
 		return nil, err
 	}
-	return &Commit{hash, c.TreeHash, c.ParentHashes, c.Committer.When, c.Message, c.Author}, nil
+	if o.kind != plumbing.CommitObject {
+		return nil, fmt.Errorf("object %.9s: %w", hash, object.ErrUnsupportedObject)
+	}
+	return parseCommit(hash, o.data), nil
 }
+
+// parseCommit passes over the signatures that go-git's decoder spends its time on.
+func parseCommit(hash Hash, data []byte) *Commit {
+	header, message, _ := bytes.Cut(data, []byte("\n\n"))
+	c := &Commit{Hash: hash, Message: string(message)}
+	for line := range bytes.SplitSeq(header, []byte("\n")) {
+		switch key, value, _ := bytes.Cut(line, []byte(" ")); string(key) {
+		case "tree":
+			c.Tree = plumbing.NewHash(string(value))
+		case "parent":
+			c.Parents = append(c.Parents, plumbing.NewHash(string(value)))
+		case "author":
+			c.author = string(value)
+		case "committer":
+			var committer object.Signature
+			committer.Decode(value)
+			c.Time = committer.When
+			return c
+		}
+	}
+	return c
+}
+
+var abbreviation = regexp.MustCompile(`^[0-9a-f]{4,40}$`)
 
 // Resolve finds the commit whose hash starts with prefix, whether or not a ref leads to it.
 func (r *Repo) Resolve(prefix string) (*Commit, error) {
-	wholeBytes, err := hex.DecodeString(prefix[:len(prefix)&^1])
-	if err != nil || len(wholeBytes) == 0 {
+	if prefix = strings.ToLower(prefix); !abbreviation.MatchString(prefix) {
 		return nil, fmt.Errorf("commit %q %w", prefix, ErrUnknown)
 	}
-	r.mu.Lock()
-	hashes, err := r.storage.HashesWithPrefix(wholeBytes)
-	r.mu.Unlock()
+	hashes, err := r.withPrefix(prefix)
 	if err != nil {
-		return nil, withoutPath(err)
+		return nil, err
 	}
 	var found *Commit
 	for _, hash := range hashes {
-		if !hasPrefix(hash, strings.ToLower(prefix)) {
-			continue
-		}
 		commit, err := r.Commit(hash)
 		switch {
-		case errors.Is(err, ErrPartial): // an object of another kind
+		case errors.Is(err, object.ErrUnsupportedObject), errors.Is(err, errTooLarge): // not a commit
 		case err != nil:
 			return nil, err
 		case found != nil && found.Hash != hash:

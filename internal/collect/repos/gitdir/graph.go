@@ -73,6 +73,9 @@ func (g *Graph) Add(repo *Repo, tip *Commit) error {
 func (g *Graph) append(n node) {
 	i := len(g.nodes)
 	g.nodes, g.index[n.Hash] = append(g.nodes, n), i
+	if !strings.Contains(n.Message, " commit") {
+		return // as most do; searching them costs more
+	}
 	for _, m := range revertNote.FindAllStringSubmatch(n.Message, -1) {
 		g.reverts = append(g.reverts, mention{i, m[1]})
 	}
@@ -94,9 +97,12 @@ func (s Set) Has(c *Commit) bool {
 }
 
 // Len counts the set.
-func (s Set) Len() (n int) {
-	for _, member := range s.members {
-		if member {
+func (s Set) Len() int { return s.Shared(s) }
+
+// Shared counts the commits that are in both sets.
+func (s Set) Shared(other Set) (n int) {
+	for i := range min(len(s.members), len(other.members)) {
+		if s.members[i] && other.members[i] {
 			n++
 		}
 	}
@@ -186,21 +192,10 @@ func (g *Graph) lookUp(prefix string) *Commit {
 }
 
 func sameAuthorship(a, b *Commit) bool {
-	return a.author.When.Equal(b.author.When) && a.author.Email == b.author.Email && subject(a) == subject(b)
+	return a.author == b.author && subject(a) == subject(b)
 }
 
 func subject(c *Commit) string {
 	line, _, _ := strings.Cut(c.Message, "\n")
 	return branchMark.ReplaceAllString(line, "")
-}
-
-// hasPrefix reports whether the hash starts with the given lower-case digits.
-func hasPrefix(hash Hash, digits string) bool {
-	const hexDigits = "0123456789abcdef"
-	for i := range len(digits) {
-		if i/2 >= len(hash) || hexDigits[hash[i/2]>>(4*(1-i%2))&0xf] != digits[i] {
-			return false
-		}
-	}
-	return true
 }

@@ -59,25 +59,21 @@ func (r *Repo) Tags(wanted func(name string) bool) ([]Tag, error) {
 func (r *Repo) peel(hash Hash) (commit *Commit, tagged time.Time, err error) {
 	const deepest = 16 // only a damaged copy can hold a cycle
 	for range deepest {
-		var (
-			kind plumbing.ObjectType
-			tag  object.Tag
-		)
-		err = r.decode(plumbing.AnyObject, hash, func(o plumbing.EncodedObject) error {
-			if kind = o.Type(); kind == plumbing.TagObject {
-				return tag.Decode(o)
-			}
-			return nil
-		})
+		o, err := r.object(hash)
 		switch {
 		case err != nil:
 			return nil, tagged, err
-		case kind == plumbing.CommitObject:
+		case o.kind == plumbing.CommitObject:
 			commit, err = r.Commit(hash)
 			return commit, tagged, err
-		case kind != plumbing.TagObject:
+		case o.kind != plumbing.TagObject:
 			return nil, tagged, nil
-		case tagged.IsZero():
+		}
+		var tag object.Tag
+		if err := tag.Decode(o); err != nil {
+			return nil, tagged, err
+		}
+		if tagged.IsZero() {
 			tagged = tag.Tagger.When
 		}
 		hash = tag.Target

@@ -8,6 +8,7 @@ package gitdir
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -24,9 +25,6 @@ import (
 // Hash names a git object.
 type Hash = plumbing.Hash
 
-// cacheSize bounds the unpacked objects that one repository keeps as bases for deltas.
-const cacheSize = 24 * cache.MiByte
-
 // The ways in which a copy falls short. None names a folder, so each can be kept as evidence.
 var (
 	ErrMissing = errors.New("there is no copy of the repository")
@@ -37,9 +35,13 @@ var (
 
 // Repo is an open repository. It is never written to, and is safe for concurrent use.
 type Repo struct {
-	mu      sync.Mutex // go-git's storage is not safe even for concurrent reads
+	refs map[plumbing.ReferenceName]*plumbing.Reference
+	open []io.Closer
+
+	mu      sync.Mutex // none of these is safe even for concurrent reads
+	stores  []*dotgit.DotGit
 	storage *filesystem.Storage
-	refs    map[plumbing.ReferenceName]*plumbing.Reference
+	packs   []*pack
 }
 
 // Open reads the repository at dir, which may be bare, a work tree or a linked work tree.
@@ -50,19 +52,28 @@ func Open(dir string) (*Repo, error) {
 	}
 	files := dotgit.NewRepositoryFilesystem(osfs.New(own), osfs.New(common))
 	// The storage is used without git.Open, which refuses harmless extensions such as worktreeConfig.
+	disk := osfs.New(filepath.VolumeName(common) + string(filepath.Separator))
 	r := &Repo{storage: filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(cacheSize), filesystem.Options{
-		KeepDescriptors: true,
-		ExclusiveAccess: true,
-		AlternatesFS:    osfs.New(filepath.VolumeName(common) + string(filepath.Separator)),
+		LargeObjectThreshold: maxObjectSize,
+		AlternatesFS:         disk,
 	})}
-	if err := r.load(); err != nil {
+	// Refs come first: git stores objects before the refs that lead to them.
+	if err := r.readRefs(); err != nil {
+		return nil, withoutPath(err)
+	}
+	if err := r.openObjects(dotgit.NewWithOptions(files, dotgit.Options{AlternatesFS: disk})); err != nil {
+		r.Close()
 		return nil, withoutPath(err)
 	}
 	return r, nil
 }
 
 // Close releases the repository's files.
-func (r *Repo) Close() error { return r.storage.Close() }
+func (r *Repo) Close() {
+	for _, file := range r.open {
+		_ = file.Close() // it was only read
+	}
+}
 
 // gitFolders returns the folder that holds HEAD, and the one that holds objects and shared refs.
 func gitFolders(dir string) (own, common string) {
@@ -91,7 +102,7 @@ func readLink(dir, name string) (string, bool) {
 	return target, true
 }
 
-func (r *Repo) load() error {
+func (r *Repo) readRefs() error {
 	if config, err := r.storage.Config(); err == nil {
 		extensions := config.Raw.Section("extensions")
 		if extensions.Option("objectformat") == "sha256" || extensions.Option("refstorage") == "reftable" {
@@ -122,21 +133,4 @@ func withoutPath(err error) error {
 		return fmt.Errorf("%s: %w", filepath.Base(pathErr.Path), pathErr.Err)
 	}
 	return err
-}
-
-// decode hands one object to read.
-func (r *Repo) decode(kind plumbing.ObjectType, hash Hash, read func(plumbing.EncodedObject) error) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	encoded, err := r.storage.EncodedObject(kind, hash)
-	if errors.Is(err, plumbing.ErrObjectNotFound) {
-		return fmt.Errorf("object %.9s is not there, so %w", hash, ErrPartial)
-	}
-	if err == nil {
-		err = read(encoded)
-	}
-	if err != nil {
-		return fmt.Errorf("object %.9s: %w", hash, withoutPath(err))
-	}
-	return nil
 }

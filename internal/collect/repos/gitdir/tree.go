@@ -2,22 +2,16 @@ package gitdir
 
 import (
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
-const (
-	// MaxFileSize is the largest file that Read returns.
-	MaxFileSize = 16 << 20
-	// maxDepth is how deep folders may nest.
-	maxDepth = 256
-)
+// maxDepth is how deep folders may nest.
+const maxDepth = 256
 
 var errTooDeep = fmt.Errorf("folders nest more than %d deep", maxDepth)
 
@@ -27,34 +21,28 @@ type File struct {
 	Blob Hash
 }
 
-// Read returns a file's content.
-func (r *Repo) Read(file File) (content []byte, err error) {
-	err = r.decode(plumbing.BlobObject, file.Blob, func(o plumbing.EncodedObject) error {
-		if o.Size() > MaxFileSize {
-			return fmt.Errorf("it is larger than the limit of %d MiB", MaxFileSize>>20)
-		}
-		reader, err := o.Reader()
-		if err != nil {
-			return err
-		}
-		defer reader.Close()
-		content = make([]byte, o.Size())
-		_, err = io.ReadFull(reader, content)
-		return err
-	})
+// Read returns a file's content, which the caller must not change.
+func (r *Repo) Read(file File) ([]byte, error) {
+	o, err := r.object(file.Blob)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Path, err)
 	}
-	return content, nil
+	return o.data, nil
 }
 
 func (r *Repo) entries(tree Hash) ([]object.TreeEntry, error) {
-	var t object.Tree
 	if tree.IsZero() {
 		return nil, nil
 	}
-	err := r.decode(plumbing.TreeObject, tree, t.Decode)
-	return t.Entries, err
+	o, err := r.object(tree)
+	if err != nil {
+		return nil, err
+	}
+	var t object.Tree
+	if err := t.Decode(o); err != nil {
+		return nil, fmt.Errorf("object %.9s: %w", tree, err)
+	}
+	return t.Entries, nil
 }
 
 func isFile(mode filemode.FileMode) bool { return mode.IsRegular() || mode == filemode.Executable }

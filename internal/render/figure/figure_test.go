@@ -125,11 +125,11 @@ func TestWhatIsNotKnownIsNeverDrawnAsZero(t *testing.T) {
 func TestFiguresSayWhatTheirMarksCannot(t *testing.T) {
 	for name, wanted := range map[string][]string{
 		"classes":     {"Anvil Hypervisor · Rust"},
-		"orderings":   {"unmeasured", "inconclusive", "best*", "best†"},
-		"leak-model":  {"1 leak", "0* leaks", "* assumed to match another subject; not measured."},
+		"orderings":   {"unmeasured", "inconclusive", "best*", "best‡"},
+		"leak-model":  {"1 leak", "0‡ leaks", "‡ assumed to match another subject; not measured."},
 		"pin-lag":     {"opaque: the pin is not public", "rolling: follows upstream, with no pin to age", "easel, 2 CVEs", "won’t fix"},
 		"unmeasured":  {"unmeasured, not safe", "libchisel (0)", "Drill (≥ 3)"},
-		"stack-patch": {"birch-cloud (0*)"},
+		"stack-patch": {"birch-cloud (0‡)"},
 		"timeline": {
 			"In the window: releases only partly known; 2 CVEs",
 			"In the window: releases not known; 2 CVEs, 1 with a known date",
@@ -159,7 +159,7 @@ func TestEverySubjectIsNamedOrCountedAsNotDrawn(t *testing.T) {
 	named, omitted := regexp.MustCompile(`subject-\d+`), regexp.MustCompile(`and (\d+) more, not drawn`)
 	for _, subjects := range []int{1, 60, 200} {
 		f := randomRun(3, subjects, 0)
-		f.table("distro").Rows = nil
+		f.table("distro").Rows = f.table("distro").Rows[:min(subjects, 3)] // so that none of them is left out
 		for _, name := range []string{"classes", "orderings", "leak-model", "pin-lag", "stack-patch", "leak-matrix", "syscalls"} {
 			text := strings.Join(labelsOf(t, name, f), "\n")
 			shown, left := len(named.FindAllString(text, -1)), 0

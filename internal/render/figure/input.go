@@ -24,11 +24,12 @@ var verdictWord = regexp.MustCompile(`^[a-z][a-z/-]*$`)
 // largestAmount keeps the arithmetic of axes far from overflow.
 const largestAmount = 1_000_000_000
 
-// footnoted are the marks that a figure shows as a sign after the value.
+// footnoted are the marks that a figure shows as a sign after the value,
+// with the signs that the paper's tables use.
 var footnoted = []struct {
 	mark result.Mark
 	sign string
-}{{result.Assumed, "*"}, {result.Provisional, "†"}, {result.Reported, "‡"}, {result.Inferred, "§"}}
+}{{result.Reported, "†"}, {result.Assumed, "‡"}, {result.Provisional, "*"}, {result.Inferred, "°"}}
 
 // input reads results for one figure. It keeps the first error, so that drawing
 // code need not check each cell.

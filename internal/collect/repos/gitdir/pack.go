@@ -121,10 +121,11 @@ func (p *pack) entry(offset int64) (c content, baseOffset int64, err error) {
 			return c, 0, err
 		}
 	}
-	if high > maxObjectSize>>4 {
+	size := min(high, maxObjectSize)<<4 | uint64(first&0xf)
+	if size > maxObjectSize {
 		return c, 0, errTooLarge
 	}
-	c = content{plumbing.ObjectType(first >> 4 & 7), make([]byte, high<<4|uint64(first&0xf))}
+	c = content{plumbing.ObjectType(first >> 4 & 7), make([]byte, size)}
 	switch c.kind {
 	case plumbing.OFSDeltaObject:
 		var distance int64

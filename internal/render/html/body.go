@@ -136,7 +136,7 @@ func (w *writer) table(t doc.Table) {
 	w.caption("Table", t.Number, t.Caption)
 	w.printf(`<div class="scroll"><table aria-label="Table %d"><thead><tr>`, t.Number)
 	for _, column := range t.Columns {
-		w.printf(`<th scope="col"`+alignment(column)+`>%s</th>`, column.Heading)
+		w.printf(`<th scope="col"`+cellClass(column, column.Heading)+`>%s</th>`, column.Heading)
 	}
 	w.printf("</tr></thead><tbody>\n")
 	for _, row := range t.Rows {
@@ -146,7 +146,7 @@ func (w *writer) table(t doc.Table) {
 			if i == 0 {
 				opening, closing = `<th scope="row"`, "</th>"
 			}
-			w.out.WriteString(opening + alignment(t.Columns[i]) + ">")
+			w.out.WriteString(opening + cellClass(t.Columns[i], cell.String()) + ">")
 			w.text(cell)
 			w.out.WriteString(closing)
 		}
@@ -157,9 +157,13 @@ func (w *writer) table(t doc.Table) {
 	w.printf("</figure>\n")
 }
 
-func alignment(column doc.Column) string {
-	if column.Numeric {
+// cellClass keeps a date or a name from breaking at its hyphens.
+func cellClass(column doc.Column, text string) string {
+	switch {
+	case column.Numeric:
 		return ` class="numeric"`
+	case strings.Contains(text, "-") && !strings.Contains(text, " "):
+		return ` class="word"`
 	}
 	return ""
 }

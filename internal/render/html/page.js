@@ -44,7 +44,8 @@
       if (!files.has(name)) files.set(name, []);
       files.get(name).push([first, last]);
     }
-    return [...files].map(([name, ranges]) => {
+    const isBackground = (name) => /(^|\/)(coverage\.csv|run\.toml)$/.test(name); // the observations come first
+    return [...files].sort(([a], [b]) => isBackground(a) - isBackground(b)).map(([name, ranges]) => {
       const file = trail.files[name];
       return { file, rows: file.rows?.filter(({ line }) => ranges.some(([first, last]) => first <= line && line <= last)) };
     });

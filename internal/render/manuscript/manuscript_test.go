@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -253,6 +254,31 @@ func TestTableCells(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestColumnGroupsAllItsThousands(t *testing.T) {
+	source := sourceOf("10.md", `{{table "leaks"}}C{{end}}`)
+	table, _ := source.Results.Table("leaks")
+	for i, key := range []string{"n.big", "n.four"} {
+		fact, _ := source.Results.Fact(key)
+		table.Rows[i][1] = result.Cell{Value: fact.Value, Fact: fact}
+	}
+	m, err := Compose(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := m.Paper.Body[0].(doc.Table).Rows[1][1].String(); got != "9,999" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestSignsLoseTheirWordsWithoutRoom(t *testing.T) {
+	best, _ := results().Fact("order.a.leak")
+	table := &result.Table{Columns: make([]result.Column, 20), Rows: [][]result.Cell{slices.Repeat([]result.Cell{{Value: best.Value, Fact: best}}, 20)}}
+	got := layOut(doc.Table{}, table, nil)[0]
+	if cell, note := got.Rows[0][1].String(), got.Note.String(); cell != "▲" || !strings.HasPrefix(note, "▲\u00a0best. ") {
+		t.Errorf("the cell is %q, and the note %q", cell, note)
 	}
 }
 

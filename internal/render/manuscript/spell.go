@@ -22,13 +22,18 @@ func isNumber(fact *result.Fact) bool {
 	return fact.Kind == result.Number && number.MatchString(string(fact.Value))
 }
 
-// spell sets a number with a true minus sign, and with commas from five digits on.
-func spell(fact *result.Fact) string {
+// groupedDigits is the length from which a number in a sentence has commas.
+const groupedDigits = 5
+
+func spell(fact *result.Fact) string { return spellGrouped(fact, groupedDigits) }
+
+// spellGrouped gives a number a true minus sign, and commas if it has that many digits.
+func spellGrouped(fact *result.Fact, digitsToGroup int) string {
 	if !isNumber(fact) {
 		return string(fact.Value)
 	}
 	digits, negative := strings.CutPrefix(string(fact.Value), "-")
-	if whole, _, _ := strings.Cut(digits, "."); len(whole) > 4 {
+	if whole, _, _ := strings.Cut(digits, "."); len(whole) >= digitsToGroup {
 		for i := len(whole) - 3; i > 0; i -= 3 {
 			digits = digits[:i] + "," + digits[i:]
 		}

@@ -16,6 +16,8 @@ const (
 	maxSubjectColumns = 7
 	// lineRoom is about how many characters of a table fit across a page.
 	lineRoom = 105
+	// finding is set in bold, as it is the rare cell of a large matrix.
+	finding result.Value = "leak"
 )
 
 // A sign stands for a verdict that a reader scans for.
@@ -150,11 +152,22 @@ func (s *cellSetter) fill(t *doc.Table, from *result.Table) {
 		t.Columns[i] = doc.Column{Heading: cmp.Or(column.Heading, column.Name), Numeric: i > 0 && isNumeric(from, i)}
 	}
 	t.Rows = make([][]doc.Text, len(from.Rows))
-	for i, row := range from.Rows {
-		for _, c := range row {
-			t.Rows[i] = append(t.Rows[i], s.text(c))
+	for column := range from.Columns {
+		digits := digitsToGroup(from, column)
+		for i, row := range from.Rows {
+			t.Rows[i] = append(t.Rows[i], s.text(row[column], digits))
 		}
 	}
+}
+
+// digitsToGroup gives all the thousands in a column a comma if one number has it, so that digits line up.
+func digitsToGroup(table *result.Table, column int) int {
+	for _, row := range table.Rows {
+		if fact := row[column].Fact; fact != nil && isNumber(fact) && strings.Contains(spell(fact), ",") {
+			return groupedDigits - 1
+		}
+	}
+	return groupedDigits
 }
 
 func isNumeric(table *result.Table, column int) bool {
@@ -163,11 +176,11 @@ func isNumeric(table *result.Table, column int) bool {
 	})
 }
 
-func (s *cellSetter) text(c result.Cell) doc.Text {
+func (s *cellSetter) text(c result.Cell, digitsToGroup int) doc.Text {
 	if c.Fact == nil {
 		return doc.Text{{Text: oneLine(string(c.Value))}}
 	}
-	spelling := oneLine(spell(c.Fact))
+	spelling := oneLine(spellGrouped(c.Fact, digitsToGroup))
 	if i := slices.IndexFunc(signs, func(s sign) bool { return s.word == c.Value }); i >= 0 && c.Fact.Kind == result.Word {
 		s.usedSigns = append(s.usedSigns, signs[i])
 		if spelling = signs[i].symbol; s.withWords {
@@ -175,6 +188,9 @@ func (s *cellSetter) text(c result.Cell) doc.Text {
 		}
 	}
 	span := spanOf(c.Fact, spelling, cellPrefixes)
+	if c.Value == finding && c.Fact.Kind == result.Word {
+		span.Style |= doc.Bold
+	}
 	i := slices.IndexFunc(flags, func(f flag) bool { return f.mark == c.Fact.Mark })
 	if i < 0 || !c.Value.Known() {
 		return doc.Text{span}

@@ -68,7 +68,7 @@ func fromTOML(t *testing.T, text string) (sandbox.Driver, error) {
 func exercise(t *testing.T, driver sandbox.Driver, options sandbox.Options, engine string) (sandbox.Process, procfs.ProcStatus) {
 	box, err := driver.Start(t.Context(), options)
 	must(t, err)
-	defer box.Stop()
+	defer func() { _ = box.Stop() }()
 	output, err := box.Run(t.Context(), "hello")
 	must(t, err)
 	must(t, probe.Decode(output, new(probe.Hello)))
@@ -98,7 +98,7 @@ func TestBubblewrapExample(t *testing.T) {
 	if _, status := exercise(t, driver, options, "bubblewrap"); status.CapEff == 0 {
 		t.Error("root's sandbox has no capabilities, though none was dropped")
 	}
-	options.Layers = []sandbox.Layer{sandbox.CapDrop, sandbox.UserNS}
+	options.Layers = []sandbox.Layer{sandbox.CapDrop}
 	if _, status := exercise(t, driver, options, "bubblewrap"); status.CapEff != 0 {
 		t.Errorf("with cap-drop the capabilities are %x", status.CapEff)
 	}
@@ -185,7 +185,7 @@ func TestThroughAShell(t *testing.T) {
 		t.Run("pid "+printed, func(t *testing.T) {
 			box, err := start(t, "true", `pid = ["echo", "`+printed+`"]`)
 			must(t, err)
-			defer box.Stop()
+			defer func() { _ = box.Stop() }()
 			_, err = box.Processes(t.Context())
 			wantError(t, err, "pid printed")
 		})

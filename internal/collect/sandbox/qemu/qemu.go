@@ -109,7 +109,7 @@ func boot(ctx context.Context, monitor microvm.Monitor, accelerator Accelerator,
 		}
 		kernelOptions := "reboot=t"
 		if accelerator == TCG {
-			kernelOptions += " " + emulatedClock
+			kernelOptions += " " + emulatedClock + " cryptomgr.notests" // self-tests are slow to emulate
 		}
 		program := monitor.With(
 			"-machine", "microvm", "-accel", string(accelerator),

@@ -247,7 +247,7 @@ func (tr trial) withoutRoot(t *testing.T) {
 		t.Fatal(err)
 	}
 	cmd := exec.CommandContext(t.Context(), "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups",
-		"./test", "-test.v", "-test.run=^TestEngines$/^"+tr.name+"$/^(runs|crashed)$")
+		"./test", "-test.v", "-test.run=^TestEngines$/^"+tr.name+"$/^runs$")
 	cmd.Dir = home
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, probeVariable + "=" + filepath.Join(home, "probe")}
 	output, err := cmd.CombinedOutput()

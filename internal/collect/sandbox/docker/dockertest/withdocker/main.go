@@ -38,8 +38,11 @@ func run(name string, args []string) error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // it has containers to remove
+	// Ctrl-C reaches the command from the terminal; a second one could cut its clearing up short.
+	terminated, release := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	defer release()
+	cmd := exec.CommandContext(terminated, name, args...)
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.Env = append(os.Environ(), docker.EndpointVariable+"="+endpoint)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	return errors.Join(cmd.Run(), stop())

@@ -41,7 +41,7 @@ var leakProbes = []leakProbe{
 	{name: "kernel-version", read: whole("proc/version")},
 	{name: "interrupts", read: interruptNames},
 	{name: "modules", read: columns("proc/modules", 0, 0)},
-	{name: "iomem", read: whole("proc/iomem")},
+	{name: "iomem", read: memoryMap},
 	{name: "self-status-seccomp", read: labelled("proc/self/status", "Seccomp"), commonplace: oneOf("a mode that any process may have", "0", "2")},
 	{name: "self-status-caps", read: labelled("proc/self/status", "CapEff"), commonplace: allOrNone},
 	{name: "self-mountinfo", read: whole("proc/self/mountinfo")},
@@ -171,6 +171,17 @@ func interruptNames(root fs.FS) (string, error) {
 	return strings.Join(kept, "\n"), err
 }
 
+// errHidden is for a file whose addresses the kernel shows only to the privileged.
+var errHidden = errors.New("the addresses are hidden")
+
+func memoryMap(root fs.FS) (string, error) {
+	text, err := readFile(root, "proc/iomem")
+	if strings.HasPrefix(text, "00000000-00000000") {
+		return "", errHidden
+	}
+	return text, err
+}
+
 // kernelSymbols compares names with their addresses. The names alone are the same
 // in every copy of a kernel, so hidden addresses count as nothing to read.
 func kernelSymbols(root fs.FS) (string, error) {
@@ -191,7 +202,7 @@ func kernelSymbols(root fs.FS) (string, error) {
 		}
 	}
 	if len(shown) == 0 {
-		return "", errors.New("the addresses are hidden")
+		return "", errHidden
 	}
 	return strings.Join(shown, ""), nil
 }

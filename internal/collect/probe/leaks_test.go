@@ -54,6 +54,9 @@ func TestValuesThatProveNothing(t *testing.T) {
 	if r := read("kernel-symbols", "proc/kallsyms", "0000000000000000 T _text\n"); r.Digest != "" {
 		t.Errorf("hidden addresses: %+v", r)
 	}
+	if r := read("iomem", "proc/iomem", "00000000-00000000 : Reserved\n"); r.Digest != "" {
+		t.Errorf("hidden addresses: %+v", r)
+	}
 	for mask, commonplace := range map[string]bool{"000001ffffffffff": true, "0000000000000000": true, "00000000a80425fb": false} {
 		if r := read("self-status-caps", "proc/self/status", "CapEff:\t"+mask); (r.Commonplace != "") != commonplace {
 			t.Errorf("capabilities %s: %+v", mask, r)

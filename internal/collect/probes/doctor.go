@@ -80,13 +80,9 @@ func (d Diagnosis) Print(w io.Writer) error {
 	for _, r := range d.Host {
 		fmt.Fprintf(table, "%s\t%s\t%s\n", r.Name, cell.Flag(r.Ready), r.Advice())
 	}
-	fmt.Fprintln(table, "\nSUBJECT\tREADY\tDRIVER HAS MET\tMISSING")
+	fmt.Fprintln(table, "\nSUBJECT\tREADY\tMET THE REAL THING\tMISSING")
 	for _, r := range d.Subjects {
-		met := "no real one yet"
-		if r.Proven {
-			met = "the real thing"
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", r.Name, cell.Flag(r.Ready), met, r.Advice())
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", r.Name, cell.Flag(r.Ready), cell.Flag(r.Proven), r.Advice())
 	}
 	return table.Flush()
 }

@@ -109,10 +109,7 @@ func (m machine) appArmor(t thread) finding {
 
 func (m machine) seLinux(t thread) finding {
 	context := strings.Split(m.text(t.dir+"/attr/current"), ":")
-	switch {
-	case m.text("sys/fs/selinux/enforce") != "1":
-		return found(false, "the host does not enforce its policy")
-	case len(context) < 3:
+	if len(context) < 3 {
 		return unread("the label cannot be read")
 	}
 	unconfined := []string{"unconfined_t", "unconfined_service_t", "spc_t", "kernel_t", "container_runtime_t", "initrc_t"}

@@ -57,6 +57,7 @@ func TestLayers(t *testing.T) {
 		"a profile":            {evidence.AppArmor, []files{appArmor, engine("attr/apparmor/current", "docker-default (enforce)\n")}, evidence.Applied},
 		"only complaining":     {evidence.AppArmor, []files{appArmor, engine("attr/current", "p (complain)")}, evidence.NotApplied},
 		"no SELinux":           {evidence.SELinux, nil, evidence.HostLacks},
+		"a permissive host":    {evidence.SELinux, []files{{"sys/fs/selinux/enforce": "0"}, engine("attr/current", "u:r:container_t:s0")}, evidence.HostLacks},
 		"a label":              {evidence.SELinux, []files{seLinux, engine("attr/current", "u:r:container_t:s0\x00")}, evidence.Applied},
 		"an unconfined label":  {evidence.SELinux, []files{seLinux, engine("attr/current", "u:r:spc_t:s0")}, evidence.NotApplied},
 		"the host's users":     {evidence.UserNS, nil, evidence.NotApplied},

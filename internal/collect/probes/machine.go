@@ -37,7 +37,7 @@ func (m machine) lacks(layer evidence.Layer) bool {
 	case evidence.AppArmor:
 		return m.text("sys/module/apparmor/parameters/enabled") != "Y"
 	case evidence.SELinux:
-		return !exists(m.root, "sys/fs/selinux/enforce")
+		return m.text("sys/fs/selinux/enforce") != "1" // a permissive host confines nothing
 	case evidence.UserNS:
 		return !exists(m.root, "proc/self/uid_map") || m.text("proc/sys/user/max_user_namespaces") == "0"
 	default:

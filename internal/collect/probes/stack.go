@@ -27,9 +27,11 @@ func (s *session) stack(ctx context.Context, r *replay) error {
 	}
 	for _, layer := range evidence.Layers {
 		f := s.machine.inspect(layer, threads)
-		r.rows.Postures = append(r.rows.Postures, evidence.Posture{
-			Sample: r.sample, Layer: layer, Applied: f.applied, Reading: f.reading, Origin: r.origin(""),
-		})
+		row := evidence.Posture{Sample: r.sample, Layer: layer, Applied: f.applied, Reading: f.reading, Origin: r.origin("")}
+		if f.applied == evidence.Unread {
+			row.Reading, row.Origin = "", r.origin(f.reading)
+		}
+		r.rows.Postures = append(r.rows.Postures, row)
 	}
 	// Without a baseline that works, a failure could not be put down to a layer.
 	if workErr == nil && procErr == nil {

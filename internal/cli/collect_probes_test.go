@@ -1,0 +1,55 @@
+package cli_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"sandpaper/internal/collect/sandbox/docker"
+	"sandpaper/internal/collect/sandbox/docker/dockertest"
+	"sandpaper/internal/collect/sandbox/microvm"
+	"sandpaper/internal/testkit"
+)
+
+func init() {
+	// sandprobe builds the real one, and puts it on the script's PATH.
+	scriptCommands["sandprobe"] = func(ts *testscript.TestScript, _ bool, _ []string) {
+		if runtime.GOOS != "linux" {
+			ts.Value(testKey{}).(testscript.T).Skip("the probes need Linux")
+		}
+		dir := ts.MkAbs("probe-bin")
+		build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, "sandprobe"), "sandpaper/cmd/sandprobe")
+		if output, err := build.CombinedOutput(); err != nil {
+			ts.Fatalf("building sandprobe: %v\n%s", err, output)
+		}
+		ts.Setenv("PATH", fmt.Sprintf("%s%c%s", dir, os.PathListSeparator, ts.Getenv("PATH")))
+	}
+	// only-path PROGRAM leaves only that program's folder on the PATH.
+	scriptCommands["only-path"] = func(ts *testscript.TestScript, _ bool, args []string) {
+		path, err := exec.LookPath(args[0])
+		ts.Check(err)
+		ts.Setenv("PATH", filepath.Dir(path))
+	}
+	// guest-kernel skips the script unless a microVM has a kernel to boot.
+	scriptCommands["guest-kernel"] = func(ts *testscript.TestScript, _ bool, _ []string) {
+		if _, err := microvm.FindKernel(""); err != nil {
+			testkit.Lack(ts.Value(testKey{}).(testscript.T), "a guest kernel: %v", err)
+		}
+		ts.Setenv(microvm.KernelVariable, os.Getenv(microvm.KernelVariable))
+	}
+	// private-docker starts a daemon that lasts as long as the script.
+	scriptCommands["private-docker"] = func(ts *testscript.TestScript, _ bool, _ []string) {
+		ts.Setenv(docker.EndpointVariable, dockertest.Need(daemonOwner{ts.Value(testKey{}).(testscript.T), ts}))
+	}
+}
+
+type daemonOwner struct {
+	testscript.T
+	script *testscript.TestScript
+}
+
+func (d daemonOwner) Cleanup(f func()) { d.script.Defer(f) }

@@ -124,22 +124,6 @@ func (e *expander) find(pattern string, args []any, role Role) (*result.Fact, er
 	return fact, e.checkGlyphs(string(fact.Value), fact)
 }
 
-// checkGlyphs blames the raw rows behind a fact for a character in its text that no font has.
-func (e *expander) checkGlyphs(text string, fact *result.Fact) error {
-	err := undrawable(oneLine(text))
-	if err == nil {
-		return nil
-	}
-	if len(fact.Rows) == 0 {
-		return fmt.Errorf("fact %s: %w", fact.Key, err)
-	}
-	rows := slices.Clone(fact.Rows)
-	for i := range rows {
-		rows[i].File = e.inRun(rows[i].File)
-	}
-	return fault.At(rows[0].File, rows[0].First, "%w (it reaches %s:%d through fact %s, from %s)", err, e.at.File, e.at.Line, fact.Key, rows)
-}
-
 func (s Source) inRun(name string) string { return path.Join("data", s.Run, name) }
 
 func (e *expander) fact(pattern string, args ...any) (printed, error) {

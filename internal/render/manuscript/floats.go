@@ -85,7 +85,7 @@ func (s Source) tableFile(name string) string { return s.inRun("tables/" + name 
 func (e *expander) figure(name string) (bool, error) {
 	drawing, err := e.Draw(name, e.Results)
 	if err != nil {
-		return false, err
+		return false, e.traceGlyph(err)
 	}
 	e.figures++
 	placed, err := e.place("Figure", name, e.figures)

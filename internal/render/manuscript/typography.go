@@ -1,7 +1,6 @@
 package manuscript
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
@@ -10,7 +9,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"sandpaper/internal/render/doc"
-	"sandpaper/internal/render/fonts"
 )
 
 var (
@@ -84,26 +82,4 @@ func typesetProse(s string, previous rune) string {
 		previous = r
 	}
 	return b.String()
-}
-
-// undrawable says which character of s no font has, or returns nil.
-func undrawable(s string) error {
-	if r, missing := fonts.Missing(s); missing {
-		return noGlyph(r)
-	}
-	if i := strings.IndexAny(s, tokenStart+tokenEnd); i >= 0 {
-		return noGlyph([]rune(s[i:])[0])
-	}
-	return nil
-}
-
-func noGlyph(r rune) error {
-	return fmt.Errorf("no font of the paper has the character %#U: replace it", r)
-}
-
-func (x *expansion) drawable(s string, offset int) error {
-	if err := undrawable(s); err != nil {
-		return x.errorAt(offset, "%w", err)
-	}
-	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/http"
 	"os"
@@ -38,6 +39,9 @@ func Fetch(ctx context.Context, url, dir string) error {
 		return fmt.Errorf("locking the cache: %w", withoutPath(err))
 	}
 	defer lock.Close()
+	if err := removeEmptyRefs(dir); err != nil {
+		return withoutPath(err)
+	}
 
 	storage := filesystem.NewStorage(osfs.New(dir), cache.NewObjectLRU(cacheSize))
 	defer storage.Close()
@@ -63,6 +67,26 @@ func Fetch(ctx context.Context, url, dir string) error {
 		}
 	}
 	return errors.New("the server names no default branch")
+}
+
+// removeEmptyRefs clears what a fetch leaves if it is killed, or the disk fills, while
+// it writes a ref. go-git would refuse the copy from then on.
+func removeEmptyRefs(dir string) error {
+	remove := func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		if info, err := entry.Info(); err != nil || info.Size() > 0 {
+			return err
+		}
+		return os.Remove(path)
+	}
+	for _, name := range []string{"HEAD", "refs"} {
+		if err := filepath.WalkDir(filepath.Join(dir, name), remove); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
 }
 
 // installClient replaces go-git's client, which would wait for ever on a server that stalls.

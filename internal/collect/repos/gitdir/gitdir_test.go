@@ -193,6 +193,9 @@ func TestFetchFollowsTheServer(t *testing.T) {
 		}},
 		{"nothing new", func() {}},
 		{"new commit and tag", func() { git.Git("tag", "v3", git.Commit("two", "file", "2")) }},
+		{"after a kill", func() {
+			must(0, errors.Join(os.Truncate(filepath.Join(cache, "refs/tags/v3"), 0), os.Truncate(filepath.Join(cache, "HEAD"), 0)))
+		}},
 		{"rewritten and pruned", func() {
 			git.Then("commit", "--quiet", "--amend", "--message=again").Then("tag", "--force", "v2").Then("tag", "--delete", "v1").Then("branch", "-D", "old")
 		}},

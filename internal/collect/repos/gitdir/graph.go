@@ -160,7 +160,7 @@ func (g *Graph) Copies(c *Commit) []*Commit {
 			copies = append(copies, c)
 		}
 	}
-	for next := 0; next < len(copies); next++ {
+	for next := 0; next < len(copies); next++ { //nolint:intrange // copies grows
 		known := copies[next]
 		for _, n := range g.nodes {
 			if sameAuthorship(n.Commit, known) {

@@ -19,8 +19,12 @@ import (
 	"github.com/klauspost/compress/zlib"
 )
 
-// maxDeltas is twice the longest chain of deltas that git writes.
-const maxDeltas = 8192
+const (
+	// maxChain bounds the memory of the deltas that wait for their bases, and so ends a cycle of them.
+	maxChain = 4 * maxObjectSize
+	// deltaCost is what even an empty delta counts for. It allows chains twice as long as git's longest.
+	deltaCost = maxChain / 8192
+)
 
 var errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", maxObjectSize>>20)
 
@@ -65,15 +69,15 @@ func (p *pack) withPrefix(digits string) []Hash {
 	return hashes
 }
 
-// read returns the object at an offset, after depth deltas led there.
-func (p *pack) read(offset int64, depth int) (content, error) {
+// read returns the object at an offset, for which deltas of size chain are waiting.
+func (p *pack) read(offset int64, chain int) (content, error) {
 	if c, ok := p.recent[offset]; ok {
 		return c, nil
 	}
 	if c, ok := p.older[offset]; ok {
 		return c, nil
 	}
-	if depth > maxDeltas || offset < 0 {
+	if chain > maxChain || offset < 0 {
 		return content{}, ErrPartial
 	}
 	c, baseOffset, err := p.entry(offset)
@@ -81,12 +85,12 @@ func (p *pack) read(offset int64, depth int) (content, error) {
 		return c, err
 	}
 	if !c.kind.IsDelta() {
-		if depth > 0 {
+		if chain > 0 {
 			p.remember(offset, c)
 		}
 		return c, nil
 	}
-	base, err := p.read(baseOffset, depth+1)
+	base, err := p.read(baseOffset, chain+max(len(c.data), deltaCost))
 	if err != nil {
 		return c, err
 	}

@@ -51,10 +51,6 @@ func unixLines(text []byte) []byte {
 }
 
 func runFiles(run *store.Run) (store.Files, error) {
-	description, err := csvfile.ReadBytes(run.Study.FS, run.File())
-	if err != nil {
-		return nil, err
-	}
 	raw, err := run.RawFiles()
 	if err != nil {
 		return nil, err
@@ -67,7 +63,12 @@ func runFiles(run *store.Run) (store.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := store.Files{run.File(): description}
+	files := store.Files{}
+	for _, name := range []string{run.File(), run.DigestsFile()} {
+		if files[name], err = csvfile.ReadBytes(run.Study.FS, name); err != nil {
+			return nil, err
+		}
+	}
 	for name, data := range raw {
 		files[path.Join(run.RawDir(), name)] = data
 	}

@@ -104,6 +104,9 @@ func (w *writer) rows(t doc.Table, fit typeset.Fit, panel typeset.Panel) {
 			}
 			if cells[i] = w.texts(fit.Fold(row[c], panel.Widths[i])); len(cells[i]) == 0 {
 				cells[i] = []string{w.text(row[c])}
+				if inset := fit.Inset(c, row[c]); inset > 0 {
+					cells[i][0] += `\hspace*{` + big(inset) + `}`
+				}
 			}
 			tallest = max(tallest, len(cells[i]))
 		}

@@ -27,8 +27,9 @@ const (
 	costName     = 400 // inside a date, version or identifier
 	costAnywhere = 700 // inside a hash
 
-	shortestPart = 3  // letters on each side of a break after punctuation
-	longestPart  = 24 // anything longer without a joint may break anywhere
+	shortestPart  = 3  // letters on each side of a break after punctuation
+	longestSuffix = 5  // a file's extension, which stays with its name
+	longestPart   = 24 // anything longer without a joint may break anywhere
 )
 
 // Breaks returns where a word of a span may be divided without adding a hyphen.
@@ -45,7 +46,7 @@ func Breaks(word string, span doc.Span) []Break {
 		case i-start < 2 || i < shortestPart || len(word)-i < shortestPart || !isAlphanumeric(r):
 		case name && strings.ContainsRune("-–", previous):
 			cost = costName
-		case literal && strings.ContainsRune("/_-=,&?|", previous), literal && previous == '.' && unicode.IsLetter(r):
+		case literal && strings.ContainsRune("/_-=,&?|", previous), literal && previous == '.' && unicode.IsLetter(r) && len(word)-i > longestSuffix:
 			cost = costJoint
 		case strings.ContainsRune("-–/", previous):
 			cost = costDash

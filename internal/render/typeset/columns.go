@@ -2,6 +2,7 @@ package typeset
 
 import (
 	"slices"
+	"strings"
 
 	"sandpaper/internal/render/doc"
 )
@@ -10,7 +11,8 @@ import (
 type Fit struct {
 	Size    Length // of the type
 	Panels  []Panel
-	Wrapped bool // some cell of the body takes more than one line
+	Wrapped bool     // some cell of the body takes more than one line
+	marks   []Length // for each column, the room that it keeps for marks after numbers
 }
 
 // Panel is the columns that stand side by side. A table too wide for the page
@@ -46,6 +48,9 @@ func FitTable(t doc.Table) Fit {
 			break
 		}
 	}
+	for _, c := range columns {
+		fit.marks = append(fit.marks, c.marks)
+	}
 	for i := range fit.Panels {
 		panel := &fit.Panels[i]
 		panel.share(columns)
@@ -55,6 +60,20 @@ func FitTable(t doc.Table) Fit {
 		}
 	}
 	return fit
+}
+
+// Inset returns how far a cell ends short of its column's right edge, so that
+// digits line up whether or not a mark such as † follows them.
+func (f Fit) Inset(column int, cell doc.Text) Length {
+	if f.marks[column] == 0 {
+		return 0
+	}
+	return f.marks[column] - cellStyle(f.Size).marksWidth(cell)
+}
+
+func (s style) marksWidth(cell doc.Text) Length {
+	text := cell.String()
+	return s.width(plain(text[len(strings.TrimRight(text, "†‡§¶*°")):]))
 }
 
 // Fold returns the lines of a cell, for a typesetter that cannot divide this
@@ -85,6 +104,7 @@ type word struct{ width, space Length }
 type column struct {
 	cells       [][]word
 	least, most Length
+	marks       Length
 }
 
 func measureColumns(t doc.Table, s style) []column {
@@ -103,7 +123,16 @@ func measureColumns(t doc.Table, s style) []column {
 		}
 		add(s.bold().itemize(plain(t.Columns[i].Heading)), 0)
 		for _, row := range t.Rows {
-			add(s.itemize(cellOf(row, i)), narrowestText)
+			if t.Columns[i].Numeric {
+				c.marks = max(c.marks, s.marksWidth(cellOf(row, i)))
+			}
+		}
+		for _, row := range t.Rows {
+			items := s.itemize(cellOf(row, i))
+			if c.marks > 0 {
+				items = append(items, item{kind: letters, width: c.marks - s.marksWidth(cellOf(row, i))})
+			}
+			add(items, narrowestText)
 		}
 	}
 	return columns

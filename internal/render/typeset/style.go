@@ -27,7 +27,7 @@ var (
 	authorStyle   = style{12 * Point, 15 * Point, 0, centred}
 	bodyStyle     = style{11 * Point, 13800, 0, justified}
 	smallStyle    = style{10 * Point, 12200, 0, justified}
-	noteStyle     = style{8500, 10400, 0, justified}
+	noteStyle     = style{8500, 10400, 0, flushLeft}
 	listingStyle  = style{10 * Point, 12 * Point, doc.Code, flushLeft}
 )
 

@@ -28,7 +28,7 @@ func table(t doc.Table) *float {
 		rowSpace = 3500
 	}
 	for n, panel := range fit.Panels {
-		g := grid{t, panel, cellStyle(fit.Size)}
+		g := grid{t, fit, panel, cellStyle(fit.Size)}
 		head := g.head()
 		again := new(Box)
 		again.stack(0, 0, continued)
@@ -64,6 +64,7 @@ func Long(t doc.Table) bool { return extent(table(t).pieces) > tallestWholeTable
 // grid sets the rows of one panel, centred on the page.
 type grid struct {
 	table doc.Table
+	fit   Fit
 	panel Panel
 	style style
 }
@@ -82,7 +83,7 @@ func (g grid) head() *Box {
 		headings[c] = doc.Text{{Text: g.table.Columns[c].Heading, Style: doc.Bold}}
 	}
 	head := g.rule(heavyRule)
-	head.stack(0, rulePad, g.join(g.cells(headings), true))
+	head.stack(0, rulePad, g.join(g.cells(headings, true), true))
 	head.stack(0, rulePad, g.rule(lightRule))
 	head.Height += rulePad
 	return head
@@ -90,7 +91,7 @@ func (g grid) head() *Box {
 
 // row returns a short row as one box, and a tall one line by line.
 func (g grid) row(row []doc.Text) []*Box {
-	cells := g.cells(row)
+	cells := g.cells(row, false)
 	tallest := len(slices.MaxFunc(cells, func(a, b []*Box) int { return len(a) - len(b) }))
 	if tallest <= tallestWholeRow {
 		return []*Box{g.join(cells, false)}
@@ -106,14 +107,17 @@ func (g grid) row(row []doc.Text) []*Box {
 	return lines
 }
 
-func (g grid) cells(row []doc.Text) [][]*Box {
+func (g grid) cells(row []doc.Text, header bool) [][]*Box {
 	cells := make([][]*Box, len(g.panel.Columns))
 	for i, c := range g.panel.Columns {
-		s := g.style
+		s, width := g.style, g.panel.Widths[i]
+		if !header {
+			width -= g.fit.Inset(c, cellOf(row, c))
+		}
 		if g.table.Columns[c].Numeric {
 			s.align = flushRight
 		}
-		cells[i] = s.lines(cellOf(row, c), g.panel.Widths[i])
+		cells[i] = s.lines(cellOf(row, c), width)
 	}
 	return cells
 }

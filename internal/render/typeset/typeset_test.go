@@ -41,7 +41,7 @@ func TestJustifiedLinesAreFullAndEven(t *testing.T) {
 }
 
 func TestBreaks(t *testing.T) {
-	for _, want := range []string{"/proc/|sys/|kernel", "--cap-|drop=|ALL", "v1.2.3", "https://|example.|org/a", "CVE-|2024-|21626"} {
+	for _, want := range []string{"/proc/|sys/|kernel", "--cap-|drop=|ALL", "v1.2.3", "https://|example.|org/|page", "tables/|facts.csv", "CVE-|2024-|21626"} {
 		word := strings.ReplaceAll(want, "|", "")
 		got := word
 		for _, b := range slices.Backward(Breaks(word, doc.Span{Style: doc.Code})) {
@@ -154,13 +154,13 @@ func TestWideTablesBecomePanels(t *testing.T) {
 }
 
 func TestNumbersAlignOnTheRight(t *testing.T) {
-	numbers := doc.Table{Columns: []doc.Column{{Heading: "n", Numeric: true}}, Rows: [][]doc.Text{{plain("7")}, {plain("1024")}}}
+	numbers := doc.Table{Columns: []doc.Column{{Heading: "n", Numeric: true}}, Rows: [][]doc.Text{{plain("7")}, {plain("1024")}, {plain("12†")}}}
 	ends := map[string]Length{}
 	for _, p := range table(numbers).pieces {
 		text, right := textOf(p.box)
 		ends[text] = right
 	}
-	if ends["7"] == 0 || ends["7"] != ends["1024"] {
+	if ends["7"] == 0 || ends["7"] != ends["1024"] || ends["12†"] != ends["7"]+4500 {
 		t.Errorf("the numbers end at %v", ends)
 	}
 }

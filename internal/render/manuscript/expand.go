@@ -78,6 +78,19 @@ func (x *expansion) position(offset int) doc.Position {
 	return x.origins[i-1].at
 }
 
+// dropBlankLine removes the unfinished last line if it is blank, and reports whether it was.
+func (x *expansion) dropBlankLine() bool {
+	kept := bytes.TrimRight(x.markdown, " \t")
+	if len(kept) > 0 && kept[len(kept)-1] != '\n' {
+		return false
+	}
+	x.markdown = kept
+	for n := len(x.origins); n > 0 && x.origins[n-1].offset > len(kept); n-- {
+		x.origins = x.origins[:n-1]
+	}
+	return true
+}
+
 func (x *expansion) errorAt(offset int, format string, args ...any) error {
 	at := x.position(offset)
 	return fault.At(at.File, at.Line, format, args...)
@@ -90,10 +103,9 @@ type expander struct {
 	works  *works
 	labels map[string]label
 
-	out      *expansion
-	at       doc.Position // of the action that is running
-	textEnds []int        // by site: the length of out when that text was last written
-	inserts  []insert
+	out     *expansion
+	at      doc.Position // of the action that is running
+	inserts []insert
 
 	tables, figures    int
 	inCaption          bool
@@ -187,22 +199,15 @@ func (e *expander) write(markdown string) error {
 	return e.grow(len(markdown))
 }
 
-// text copies Markdown from the source. A line of actions that printed nothing
-// is dropped, so that a sentence which is left out does not split its paragraph.
+// text copies Markdown from the source. Its first line is the rest of a line
+// with an action on it. If that whole line prints nothing it is dropped, so
+// that only the blank lines of the source part paragraphs.
 func (e *expander) text(index int) (string, error) {
-	s := e.sites[index]
-	e.at = s.at
-	text := s.text
-	if rest, ok := strings.CutPrefix(strings.TrimLeft(text, " \t"), "\n"); ok && s.opener != noOpener {
-		since := e.out.markdown[min(e.textEnds[s.opener], len(e.out.markdown)):]
-		if len(bytes.Trim(since, " \t")) == 0 {
-			e.out.markdown = bytes.TrimRight(e.out.markdown, " \t")
-			for n := len(e.out.origins); n > 0 && e.out.origins[n-1].offset > len(e.out.markdown); n-- {
-				e.out.origins = e.out.origins[:n-1]
-			}
-			text = rest
-			e.at.Line++
-		}
+	text := e.sites[index].text
+	e.at = e.sites[index].at
+	if rest, ok := strings.CutPrefix(strings.TrimLeft(text, " \t"), "\n"); ok && e.out.dropBlankLine() {
+		text = rest
+		e.at.Line++
 	}
 	for line := range strings.Lines(text) {
 		if line[0] == '#' {
@@ -213,7 +218,6 @@ func (e *expander) text(index int) (string, error) {
 		}
 		e.at.Line++
 	}
-	e.textEnds[index] = len(e.out.markdown)
 	return "", nil
 }
 

@@ -102,7 +102,6 @@ func (s Source) expand() (*composition, []*expansion, error) {
 	if e.script, err = compile(files, e.actions(), e.plumbing()); err != nil {
 		return nil, nil, err
 	}
-	e.textEnds = make([]int, len(e.sites))
 	expansions := make([]*expansion, len(files))
 	for i, file := range files {
 		if expansions[i], err = e.expand(file); err != nil {

@@ -28,12 +28,7 @@ type site struct {
 	text string // a stretch of Markdown, or the sentence of a claim
 	// pipeline is the source of a claim's condition, unless that is one in quotes.
 	pipeline string
-	// opener is the stretch that ends the line before, if only actions lie
-	// between it and this one on their line. It is noOpener otherwise.
-	opener int
 }
-
-const noOpener = -1
 
 var (
 	// What is never closed runs to the end, so that no text is scanned twice.
@@ -144,15 +139,9 @@ func (r *rewriter) list(list *parse.ListNode, depth int) error {
 		return fault.At(r.file, r.position(list).Line, "actions are nested more than %d deep", maxNesting)
 	}
 	var nodes []parse.Node
-	opener := noOpener
 	for _, node := range list.Nodes {
 		if text, ok := node.(*parse.TextNode); ok {
-			nodes = append(nodes, r.call("_text", node, site{text: string(text.Text), opener: opener}))
-			if rest := strings.TrimRight(string(text.Text), " \t"); strings.HasSuffix(rest, "\n") {
-				opener = len(r.sites) - 1
-			} else if rest != "" {
-				opener = noOpener
-			}
+			nodes = append(nodes, r.call("_text", node, site{text: string(text.Text)}))
 			continue
 		}
 		rewritten, err := r.action(node, depth)

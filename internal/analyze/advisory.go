@@ -2,7 +2,9 @@ package analyze
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"sandpaper/internal/cell"
 	"sandpaper/internal/evidence"
@@ -22,6 +24,11 @@ type flaw struct {
 
 func (f *flaw) is(engine cell.Name, id evidence.ID) bool {
 	return engine == f.engine && slices.Contains(f.aliases, id)
+}
+
+// firstHand reports whether a record of the flaw is kept by other than an aggregator.
+func (f *flaw) firstHand() bool {
+	return slices.ContainsFunc(f.records, func(r evidence.Advisory) bool { return r.Database != evidence.OSV })
 }
 
 // mergeAdvisories turns records into flaws, and lists the records that it leaves out.
@@ -118,7 +125,8 @@ func standing(records []evidence.Advisory) (kept []evidence.Advisory, reason str
 }
 
 func aboutAnother(r evidence.Advisory) string {
-	return "it is about " + cmp.Or(r.Product, "another product") + ", and only mentions the engine"
+	product, _, _ := strings.Cut(r.Product, ";")
+	return "it is about " + cmp.Or(product, "another product") + ", and only mentions the engine"
 }
 
 func byDatabase(x, y evidence.Database) int {
@@ -145,7 +153,7 @@ func (a *analysis) describe(f *flaw) {
 	f.inWindow = a.fact("window", "cve", f.name, "in_window").using(f.disclosed).titled("%s: in the window", f.name).
 		is(maybe(day, func(d cell.Date) answer { return flag(a.windowHolds(d)) }, "its date is unknown"))
 	if !day.Known() && !a.report(f.inWindow, a.sameWindow(f.engine), parseWord(yes, no)) {
-		f.inWindow.pending = 1
+		a.placeUndated(f)
 	}
 
 	labelled := a.classRule()
@@ -167,6 +175,17 @@ func (a *analysis) describe(f *flaw) {
 
 func (a *analysis) classRule() rule {
 	return a.rule("class", "The class is a judgement, taken from classes.csv. An advisory without one counts in the total, and makes the counts by class inconclusive.")
+}
+
+// placeUndated puts an undated CVE outside the window if two things agree: its
+// id is of an earlier year, and a whole source on the window does not hold it.
+func (a *analysis) placeUndated(f *flaw) {
+	first, _ := a.run.Window()
+	source := a.inWindow(evidence.OnAdvisories, f.engine)
+	older := f.id.IsCVE() && string(f.id) < fmt.Sprintf("CVE-%d", first.Time().Year())
+	if older && source.ok && !source.partial && !slices.ContainsFunc(f.records, func(r evidence.Advisory) bool { return source.holds(r) && r.Database != evidence.OSV }) {
+		f.inWindow.from(source.rows...).is(word(no).because("undated, but its id is older than the window, and a source that covers the window does not place it there"))
+	}
 }
 
 // sameWindow accepts what the study reports only if its window is this run's.

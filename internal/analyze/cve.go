@@ -55,7 +55,7 @@ func (a *analysis) countFlaws(r rule, e study.EngineInfo) *fact {
 	if !source.ok {
 		return f.is(source.lack())
 	}
-	if i := slices.IndexFunc(flaws, func(f *flaw) bool { return !f.inWindow.known() }); i >= 0 {
+	if i := slices.IndexFunc(flaws, func(f *flaw) bool { return !f.inWindow.known() }); i >= 0 && !source.partial {
 		return f.is(unknown("%s has no date", flaws[i].name))
 	}
 	if f.is(number(len(a.recentFlaws(e.Name)))); source.partial {

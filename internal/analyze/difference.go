@@ -107,6 +107,9 @@ func witnessOf(f *fact, base *analysis) string {
 }
 
 func decisiveRow(f *fact, base *analysis) (evidence.Origin, bool) {
+	if f.witness != nil && !f.witness.Inherited() {
+		return *f.witness, true
+	}
 	for _, input := range f.inputs {
 		if was := base.facts[input.Key]; was == nil || was.Value != input.Value {
 			if row, ok := decisiveRow(input, base); ok {

@@ -25,6 +25,7 @@ type fact struct {
 	result.Fact
 	title   string // set on the results that are compared between runs
 	rows    []evidence.Origin
+	witness *evidence.Origin
 	inputs  []*fact
 	pending int  // for a count: how many checks without an answer could add to it
 	partial bool // it rests on a source that may not hold everything
@@ -124,6 +125,12 @@ func (f *fact) titled(format string, args ...any) *fact {
 func (f *fact) from(rows ...evidence.Origin) *fact {
 	f.rows = append(f.rows, rows...)
 	return f
+}
+
+// shownBy cites the row that a reader should check first.
+func (f *fact) shownBy(row evidence.Origin) *fact {
+	f.witness = &row
+	return f.from(row)
 }
 
 // using cites other facts.

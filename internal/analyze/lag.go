@@ -27,7 +27,9 @@ func (a *analysis) remedyOf(f *flaw) remedy {
 
 // rangesOf returns a flaw's affected versions: as labelled, else as its records give them.
 func (a *analysis) rangesOf(f *flaw) []evidence.Range {
-	usable := func(r evidence.Range) bool { return f.is(r.Engine, r.ID) && !bool(r.Malformed) }
+	usable := func(r evidence.Range) bool {
+		return f.is(r.Engine, r.ID) && !bool(r.Malformed) && r.Introduced+r.Fixed+r.LastAffected != ""
+	}
 	if labelled := freshest(a.rows.Ranges, func(r evidence.Range) bool { return usable(r) && r.Provenance.IsLabel() }); len(labelled) > 0 {
 		return labelled
 	}
@@ -55,10 +57,10 @@ func (a *analysis) lags() {
 		byTag := a.fact(lag, "lag", f.name, "days_by_tag").using(released, f.disclosed).is(none)
 		if len(releases) > 0 {
 			first := slices.MinFunc(releases, byDate)
-			if tag.is(code(first.Tag)); remedy.named {
+			if tag.shownBy(first.Origin).is(code(first.Tag)); remedy.named {
 				tag.Note = "named by the advisory; no fix commit is known"
 			}
-			released.from(first.Origin).is(date(dayOf(first)))
+			released.is(date(dayOf(first)))
 			a.measureLag(f, first, releases, days, byTag)
 		}
 		if !days.known() && !(released.known() && f.disclosed.known()) {
@@ -107,7 +109,7 @@ func tagDay(r evidence.Release) cell.Date {
 func (a *analysis) disclosure() {
 	within := a.run.Rules.Disclosure.CoordinatedDays
 	classified := a.rule("disclosure-model", "A lag within %d days either way is coordinated; an earlier fix is silent-fix-first, and a later one uncoordinated. An engine has the model that all its advisories in the window share, else it is mixed.", within)
-	spread := a.rule("percentile", "Nearest-rank percentiles of the known lags of all of an engine's advisories, of any date, under one disclosure model.")
+	spread := a.rule("percentile", "Nearest-rank percentiles of the known lags of all of an engine's advisories, of any date, under one disclosure model. Advisories that only an aggregator dates are left out, since that date may be the day of an import.")
 	modelOf := func(lag *fact) result.Value {
 		switch days, ok := lag.Value.Int(); {
 		case !ok:
@@ -145,7 +147,7 @@ func (a *analysis) disclosure() {
 		models.add(label(e.Name), model, a.get("releases", e.Name, "window"))
 
 		for _, m := range []result.Value{coordinated, silentFixFirst, uncoordinated} {
-			lags := evidence.Filter(each(a.flawsOf(e.Name), lagOf), func(lag *fact) bool { return modelOf(lag) == m })
+			lags := evidence.Filter(each(evidence.Filter(a.flawsOf(e.Name), (*flaw).firstHand), lagOf), func(lag *fact) bool { return modelOf(lag) == m })
 			if len(lags) == 0 {
 				continue
 			}
@@ -159,7 +161,12 @@ func (a *analysis) disclosure() {
 		}
 	}
 	a.fact("extreme", "lag.all.longest").extreme(+1, recent)
-	a.fact("extreme", "lag.all.shortest").extreme(-1, recent)
+	shortest := a.fact("extreme", "lag.all.shortest").extreme(-1, recent)
+	lead := a.fact(a.rule("lead", "The most days by which a fix came before its advisory: the least lag, with its sign turned."), "lag.all.longest_lead")
+	lead.using(shortest).is(shortest.answer())
+	if days, ok := shortest.Value.Int(); ok {
+		lead.is(number(-days))
+	}
 }
 
 func percentile(sorted []int, p int) int { return sorted[(len(sorted)*p+99)/100-1] }

@@ -96,7 +96,7 @@ func relativePlace(own span, others []span) answer {
 }
 
 func (a *analysis) orderCVEs(subjects []study.SubjectInfo) []*fact {
-	r := a.rule("order-cve", "Engines are ordered by their CVEs in the window, then by their escapes; the first is best and the last worst. An unmeasured engine is not ranked.")
+	r := a.rule("order-cve", "The engines whose count is known are ordered by their CVEs in the window, then by their escapes; the first is best and the last worst. An unmeasured engine is not ranked.")
 	rankable := evidence.Filter(a.run.Engines, func(e study.EngineInfo) bool {
 		return a.get("cve", e.Name, "window").known() && a.get("signal", e.Name, "residual").Value == measured
 	})

@@ -110,8 +110,7 @@ func (a *analysis) readPin(s study.SubjectInfo, p pinFacts, exposures *table) {
 }
 
 func (a *analysis) datePin(s study.SubjectInfo, pin evidence.Pin, p pinFacts) {
-	p.version.rows = append([]evidence.Origin{pin.Origin}, p.version.rows...)
-	p.version.is(code(cmp.Or(pin.Value, string(pin.Kind))))
+	p.version.shownBy(pin.Origin).is(code(cmp.Or(pin.Value, string(pin.Kind))))
 	if since, ok := pin.Since.Get(); ok {
 		p.since.is(date(since))
 		p.age.is(number(a.run.AsOf.Sub(since)))
@@ -141,7 +140,7 @@ func (a *analysis) datePin(s study.SubjectInfo, pin evidence.Pin, p pinFacts) {
 			v, ok := parseVersion(r.Tag)
 			return ok && v.compare(base) > 0
 		})
-		p.behind.from(origins(newer)...).is(number(len(newer)))
+		p.behind.shownBy(source.rows[0]).from(origins(newer)...).is(number(len(newer)))
 	}
 }
 

@@ -21,7 +21,7 @@ func (a *analysis) releases() {
 			day, dated := r.Committed.Get()
 			return !dated || a.windowHolds(day)
 		})
-		f.from(origins(releases)...).is(number(len(releases)))
+		f.shownBy(source.rows[0]).from(origins(releases)...).is(number(len(releases)))
 		if slices.ContainsFunc(releases, func(r evidence.Release) bool { return !r.Committed.Known() }) {
 			f.is(unknown("some releases have no date"))
 		}

@@ -103,13 +103,17 @@ func standing(records []evidence.Advisory) (kept []evidence.Advisory, reason str
 	slices.SortFunc(newest, func(x, y evidence.Advisory) int {
 		return cmp.Or(byDatabase(x.Database, y.Database), cmp.Compare(x.ID, y.ID), cmp.Compare(x.InheritedFrom, y.InheritedFrom))
 	})
+	// The CVE record says best what its aliases are about, unless the engine's own project claims the flaw.
+	claimed := slices.ContainsFunc(newest, func(r evidence.Advisory) bool {
+		return r.Database == evidence.GitHub && r.Relation == evidence.Affects && r.State == evidence.Published
+	})
 	var reasons []string
 	for _, r := range newest {
 		switch {
 		case r.State == evidence.Rejected:
 			return nil, "the CVE was rejected"
-		case r.Database == evidence.CVEOrg && r.Relation == evidence.Mentions:
-			return nil, aboutAnother(r) // the CVE record says best what its aliases are about
+		case r.Database == evidence.CVEOrg && r.Relation == evidence.Mentions && !claimed:
+			return nil, aboutAnother(r)
 		case r.State == evidence.Withdrawn:
 			reasons = append(reasons, "the advisory was withdrawn")
 		case r.Relation == evidence.Mentions:

@@ -1,0 +1,48 @@
+# `make help` lists the targets.
+
+SANDPAPER := build/bin/sandpaper
+RUN_FLAG := $(if $(RUN),--run "$(RUN)")
+RUNS := $(patsubst data/%/run.toml,%,$(wildcard data/*/run.toml))
+
+.PHONY: paper papers verify rerun arxiv test lint bench dist programs clean help
+
+paper: programs ## Build tables, figures and the paper (RUN=name for another run)
+	@$(SANDPAPER) build $(RUN_FLAG)
+
+papers: programs ## The same for every run
+	@for run in $(RUNS); do $(SANDPAPER) build --run $$run || exit; done
+
+verify: programs ## Check that every run follows from its raw rows (RUN=, MIRROR=)
+	@status=0; for run in $(or $(RUN),$(RUNS)); do \
+		$(SANDPAPER) verify --run $$run $(if $(MIRROR),--mirror "$(MIRROR)") || status=$$?; \
+	done; exit $$status
+
+rerun: programs ## Collect fresh evidence into a run dated today (RUN=, MIRROR=, ADVISORIES=)
+	@$(SANDPAPER) rerun $(RUN_FLAG) $(if $(MIRROR),--mirror "$(MIRROR)") $(if $(ADVISORIES),--from "$(ADVISORIES)")
+
+arxiv: programs ## Write an arXiv submission bundle (RUN=, AUTHOR="Given Family")
+	@$(SANDPAPER) arxiv $(RUN_FLAG) $(if $(AUTHOR),--author "$(AUTHOR)")
+
+test: ## Run the tests; those that need more than Go skip and say why
+	go test $(TESTFLAGS) ./...
+
+lint: ## Run gofmt, go vet and golangci-lint
+	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./... | sed "s|^$$(go list -m -f '{{.Dir}}')|.|")); \
+		test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+	go vet ./...
+	golangci-lint run ./...
+
+bench: programs ## Time the build and the collector beside their peers (MIRROR=)
+	go run ./internal/tools/bench -sandpaper $(SANDPAPER) $(if $(MIRROR),-mirror "$(MIRROR)")
+
+dist: ## Build release archives and their checksums in dist/
+	go run ./internal/tools/dist
+
+programs: ## Compile sandpaper and sandprobe into build/bin
+	@CGO_ENABLED=0 go build -o build/bin/ ./cmd/...
+
+clean: ## Remove build/ and dist/
+	rm -rf build dist
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile

@@ -62,7 +62,7 @@ func TestLinksLeadToTheirTargets(t *testing.T) {
 		if !strings.Contains(pageText(bookmark[1]), strings.ReplaceAll(bookmark[2], " ", "")) {
 			t.Errorf("%s is not on page %s", bookmark[2], bookmark[1])
 		}
-		if entry := bookmark[2] + " " + bookmark[1] + "\n"; i > 0 && !strings.Contains(text, entry) {
+		if entry := bookmark[2] + " " + bookmark[1] + "\n"; i > 0 && !strings.Contains(entry, "Subsection") && !strings.Contains(text, entry) {
 			t.Errorf("the contents lack %q", entry)
 		}
 	}

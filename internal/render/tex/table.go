@@ -21,7 +21,7 @@ func (w *writer) table(t doc.Table, pinned bool) {
 	w.rows(t, fit, fit.Panels[0])
 	w.line(`\bottomrule`)
 	w.line(`\end{tabular}`)
-	w.note(typeset.Sourced(t.Note, t.Source))
+	w.note(t, fit)
 	w.line(`\end{table}` + "\n")
 }
 
@@ -47,8 +47,14 @@ func (w *writer) longTable(t doc.Table, fit typeset.Fit) {
 		w.rows(t, fit, panel)
 		w.line(`\end{longtable}}`)
 	}
-	w.note(typeset.Sourced(t.Note, t.Source))
+	w.note(t, fit)
 	w.line(`\bigskip` + "\n")
+}
+
+func (w *writer) note(t doc.Table, fit typeset.Fit) {
+	if note := typeset.Sourced(t.Note, t.Source); len(note) > 0 {
+		w.line(`\note{%s}{%s}`, big(fit.NoteWidth()), w.text(note))
+	}
 }
 
 // leeway moves width from the gaps to the columns, since TeX kerns a little differently.

@@ -207,14 +207,10 @@ func (w *writer) figure(f doc.Figure, pinned bool) {
 	w.line(`\centering`)
 	w.line(`\includegraphics[width=%s]{%s}`, big(picture.Width), file)
 	w.line(`\caption{%s}%s`, w.text(f.Caption), label(f.ID))
-	w.note(typeset.Sourced(nil, f.Sources...))
-	w.line(`\end{figure}` + "\n")
-}
-
-func (w *writer) note(text doc.Text) {
-	if len(text) > 0 {
-		w.line(`\note{%s}`, w.text(text))
+	if note := typeset.Sourced(nil, f.Sources...); len(note) > 0 {
+		w.line(`\note[\centering]{\linewidth}{%s}`, w.text(note))
 	}
+	w.line(`\end{figure}` + "\n")
 }
 
 func (w *writer) bibliography(b doc.Bibliography) {

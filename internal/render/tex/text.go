@@ -40,7 +40,7 @@ func (w *writer) text(text doc.Text) string {
 	for _, span := range merged(text) {
 		b.WriteString(w.span(span))
 	}
-	source := b.String()
+	source := strings.ReplaceAll(b.String(), ` [\cite{`, `~[\cite{`)
 	if start := strings.TrimLeft(source, " "); strings.HasPrefix(start, "[") || strings.HasPrefix(start, "*") {
 		return "{}" + start // or a preceding \\ or \item would take it for an argument
 	}

@@ -32,34 +32,44 @@ const (
 	narrowestText = 56 * Point  // no column of running text is squeezed further
 )
 
-// tableSizes are tried in turn.
-var tableSizes = [...]struct{ size, gap Length }{{9 * Point, 9 * Point}, {8 * Point, 6 * Point}}
-
 func cellStyle(size Length) style { return style{size, size * 6 / 5, 0, flushLeft} }
 
 // FitTable chooses the size of a table's type and the widths of its columns.
 func FitTable(t doc.Table) Fit {
-	var fit Fit
-	var columns []column
-	for _, try := range tableSizes {
-		columns = measureColumns(t, cellStyle(try.size))
-		fit = Fit{Size: try.size, Panels: divide(columns, try.gap)}
-		if len(fit.Panels) <= 1 {
-			break
-		}
+	usual, lines := fitAt(t, 9*Point, 9*Point)
+	if len(usual.Panels) <= 1 && !usual.Wrapped {
+		return usual
 	}
+	// Smaller type must earn its place: fewer panels, or a fifth fewer lines.
+	small, fewer := fitAt(t, 8*Point, 7*Point)
+	if len(small.Panels) < len(usual.Panels) || 5*fewer <= 4*lines {
+		return small
+	}
+	return usual
+}
+
+// fitAt also returns how many lines the table takes.
+func fitAt(t doc.Table, size, leastGap Length) (fit Fit, lines int) {
+	columns := measureColumns(t, cellStyle(size))
+	fit = Fit{Size: size, Panels: divide(columns, leastGap)}
 	for _, c := range columns {
 		fit.marks = append(fit.marks, c.marks)
 	}
 	for i := range fit.Panels {
-		panel := &fit.Panels[i]
-		panel.share(columns)
-		for j, c := range panel.Columns {
-			lines := columns[c].lines(panel.Widths[j])
-			fit.Wrapped = fit.Wrapped || slices.Max(append(lines[1:], 1)) > 1
+		for row, n := range rowHeights(fit.Panels[i].share(columns)) {
+			lines += n
+			fit.Wrapped = fit.Wrapped || row > 0 && n > 1
 		}
 	}
-	return fit
+	return fit, lines
+}
+
+// NoteWidth returns the measure of the note below the table.
+func (f Fit) NoteWidth() Length {
+	if len(f.Panels) == 0 {
+		return TextWidth
+	}
+	return max(f.Panels[len(f.Panels)-1].Width(), TextWidth/2)
 }
 
 // Inset returns how far a cell ends short of its column's right edge, so that
@@ -208,7 +218,8 @@ func divide(columns []column, gap Length) []Panel {
 
 // share hands out the panel's spare width: first where it saves the most
 // lines for each point, then to columns that still wrap, then to the gaps.
-func (p *Panel) share(all []column) {
+// It returns the lines that each column's cells then take.
+func (p *Panel) share(all []column) [][]int {
 	columns := make([]column, len(p.Columns))
 	lines := make([][]int, len(p.Columns))
 	for i, c := range p.Columns {
@@ -244,6 +255,7 @@ func (p *Panel) share(all []column) {
 	if spare := min(wanted, TextWidth-p.Width()); spare > 0 {
 		for i, c := range columns {
 			p.Widths[i] += (c.most - p.Widths[i]) * spare / wanted
+			lines[i] = c.lines(p.Widths[i])
 		}
 	}
 	if gaps := Length(len(columns) - 1); gaps > 0 {
@@ -252,21 +264,30 @@ func (p *Panel) share(all []column) {
 			p.Gap = widestGap
 		}
 	}
+	return lines
 }
 
 // height scores a table by its rows' heights. Every cell's lines count a
 // little, so that widening one of two equally tall cells is seen as progress.
 func height(lines [][]int) int {
 	score := 0
-	for row := range lines[0] {
-		tallest := 0
+	for row, tallest := range rowHeights(lines) {
+		score += 4 * tallest
 		for _, column := range lines {
-			tallest = max(tallest, column[row])
 			score += column[row]
 		}
-		score += 4 * tallest
 	}
 	return score
+}
+
+func rowHeights(lines [][]int) []int {
+	heights := slices.Clone(lines[0])
+	for _, column := range lines {
+		for row, n := range column {
+			heights[row] = max(heights[row], n)
+		}
+	}
+	return heights
 }
 
 func sum(lengths []Length) Length {

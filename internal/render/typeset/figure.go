@@ -32,27 +32,29 @@ func FitFigure(f doc.Figure) Picture {
 
 func legend(f doc.Figure) []piece {
 	caption := whole(captionLines(fmt.Sprintf("Figure %d", f.Number), f.Caption), captionSpace)
-	return append(caption, whole(noteLines(Sourced(nil, f.Sources...)), 2*Point)...)
+	return append(caption, whole(noteLines(Sourced(nil, f.Sources...), TextWidth, centred), 2*Point)...)
 }
 
 func lengthOf(l vg.Length) Length { return Length(math.Round(l.Points() * float64(Point))) }
 
 func captionLines(label string, caption doc.Text) []*Box {
-	return centredIfShort(smallStyle, slices.Concat(doc.Text{{Text: label + ": ", Style: doc.Bold}}, caption))
-}
-
-func noteLines(note doc.Text) []*Box {
-	if len(note) == 0 {
-		return nil
-	}
-	return centredIfShort(noteStyle, note)
-}
-
-func centredIfShort(s style, text doc.Text) []*Box {
+	s, text := smallStyle, slices.Concat(doc.Text{{Text: label + ": ", Style: doc.Bold}}, caption)
 	if s.width(text) <= TextWidth {
 		s.align = centred
 	}
 	return s.lines(text, TextWidth)
+}
+
+// noteLines sets a note in a column that is centred on the page.
+func noteLines(note doc.Text, width Length, align alignment) []*Box {
+	if len(note) == 0 {
+		return nil
+	}
+	lines := noteStyle.aligned(align).lines(note, width)
+	for i, line := range lines {
+		lines[i] = indented((TextWidth-width)/2, line)
+	}
+	return lines
 }
 
 // Sourced returns a note followed by the names of the files behind a table or figure.

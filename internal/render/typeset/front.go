@@ -55,23 +55,21 @@ func (g *galley) addFront(p *doc.Paper) {
 // entry is a line of the contents. Its page number is filled in last.
 type entry struct {
 	target string
-	style  style
 	folio  *Box
 }
 
 const (
 	contentsGutter = 24 * Point
 	contentsWidth  = (TextWidth - contentsGutter) / 2
-	contentsDepth  = 2
 	folioWidth     = 20 * Point
 )
 
-// addContents lists the sections in two columns.
+// addContents lists the sections in two columns. Subsections are left to the bookmarks.
 func (g *galley) addContents(body []doc.Block) []entry {
 	var entries []entry
 	var boxes []*Box
 	for _, block := range body {
-		if h, ok := block.(doc.Heading); ok && headingLevel(h) <= contentsDepth {
+		if h, ok := block.(doc.Heading); ok && headingLevel(h) == 1 {
 			box, e := contentsEntry(h)
 			boxes, entries = append(boxes, box), append(entries, e)
 		}
@@ -98,19 +96,17 @@ func (g *galley) addContents(body []doc.Block) []entry {
 }
 
 func contentsEntry(h doc.Heading) (*Box, entry) {
-	s, left, hang, above := smallStyle.aligned(flushLeft), 17*Point, 24*Point, Length(0)
-	if headingLevel(h) == 1 {
-		s, left, hang, above = s.bold(), 0, 17*Point, 3*Point
-	}
-	hang = max(hang, s.width(plain(h.Number))+4*Point)
+	s := smallStyle.aligned(flushLeft)
+	hang := max(18*Point, s.width(plain(h.Number))+4*Point)
 	title := make(doc.Text, len(h.Text))
 	for i, span := range h.Text {
 		title[i] = doc.Span{Text: span.Text, Style: span.Style, Target: h.ID}
 	}
-	box, e := new(Box), entry{h.ID, s.aligned(flushRight), new(Box)}
-	box.put(left, above, s.lines(doc.Text{{Text: h.Number, Target: h.ID}}, contentsWidth)[0])
-	box.stack(left+hang, above, stacked(s.lines(title, contentsWidth-left-hang-folioWidth)))
+	box, e := new(Box), entry{h.ID, new(Box)}
+	box.put(0, 0, s.lines(doc.Text{{Text: h.Number, Target: h.ID}}, contentsWidth)[0])
+	box.stack(hang, 0, stacked(s.lines(title, contentsWidth-hang-folioWidth)))
 	box.put(0, box.Height-s.leading, e.folio)
+	box.Height += Point
 	return box, e
 }
 
@@ -125,7 +121,7 @@ func fillContents(entries []entry, pages []*Box) {
 	}
 	for _, e := range entries {
 		if folio, ok := folios[e.target]; ok {
-			*e.folio = *e.style.lines(plain(strconv.Itoa(folio)), contentsWidth)[0]
+			*e.folio = *smallStyle.aligned(flushRight).lines(plain(strconv.Itoa(folio)), contentsWidth)[0]
 		}
 	}
 }

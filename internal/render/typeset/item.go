@@ -39,8 +39,12 @@ func (s style) itemize(text doc.Text) []item {
 		size += len(span.Text)/2 + 1
 	}
 	items := make([]item, 0, size)
-	for _, span := range text {
+	for i, span := range text {
 		look := s.look(span)
+		citation := span.Text == "[" && i+1 < len(text) && text[i+1].Target != ""
+		if last := len(items) - 1; citation && last >= 0 && items[last].kind == space {
+			items[last].kind = tie
+		}
 		for rest := span.Text; rest != ""; {
 			end := strings.IndexAny(rest, whiteSpace)
 			if end == 0 {

@@ -54,7 +54,7 @@ func table(t doc.Table) *float {
 		}
 		f.pieces = append(f.pieces, piece{box: g.rule(heavyRule), space: rulePad, tied: true})
 	}
-	f.pieces = append(f.pieces, whole(noteLines(Sourced(t.Note, t.Source)), 4*Point)...)
+	f.pieces = append(f.pieces, whole(noteLines(Sourced(t.Note, t.Source), fit.NoteWidth(), flushLeft), 4*Point)...)
 	return f
 }
 

@@ -11,6 +11,7 @@ import (
 	"sandpaper/internal/render/doc"
 	"sandpaper/internal/render/pdf"
 	"sandpaper/internal/render/tex"
+	"sandpaper/internal/result"
 	"sandpaper/internal/store"
 )
 
@@ -41,7 +42,7 @@ var ErrNoAuthors = errors.New(`arXiv needs named authors: list them under [paper
 
 // Prepare makes the submission of a run's paper. If that would break one of
 // arXiv's rules, it returns an error that lists all there is to fix.
-func Prepare(ctx context.Context, run *store.Run, paper *doc.Paper) (*Submission, error) {
+func Prepare(ctx context.Context, run *store.Run, results *result.Set, paper *doc.Paper) (*Submission, error) {
 	if len(paper.Authors) == 0 {
 		return nil, ErrNoAuthors
 	}
@@ -49,7 +50,7 @@ func Prepare(ctx context.Context, run *store.Run, paper *doc.Paper) (*Submission
 	if err != nil {
 		return nil, err
 	}
-	files, err := withAncillary(sources, run)
+	files, err := withAncillary(sources, run, results)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +72,7 @@ func Prepare(ctx context.Context, run *store.Run, paper *doc.Paper) (*Submission
 	} else if err != nil {
 		return nil, err
 	}
-	changes, err := changesSinceBase(run)
+	changes, err := changesSinceBase(run, results)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"sandpaper/internal/csvfile"
+	"sandpaper/internal/result"
 	"sandpaper/internal/store"
 )
 
@@ -24,8 +25,8 @@ var guide string
 
 // withAncillary returns the sources together with the run's data, under the
 // paths that the paper gives for them.
-func withAncillary(sources store.Files, run *store.Run) (store.Files, error) {
-	data, err := runFiles(run)
+func withAncillary(sources store.Files, run *store.Run, results *result.Set) (store.Files, error) {
+	data, err := runFiles(run, results)
 	if err != nil {
 		return nil, err
 	}
@@ -50,12 +51,8 @@ func unixLines(text []byte) []byte {
 	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 }
 
-func runFiles(run *store.Run) (store.Files, error) {
+func runFiles(run *store.Run, results *result.Set) (store.Files, error) {
 	raw, err := run.RawFiles()
-	if err != nil {
-		return nil, err
-	}
-	results, err := run.Results()
 	if err != nil {
 		return nil, err
 	}

@@ -8,46 +8,33 @@ import (
 	"sandpaper/internal/store"
 )
 
-// changesSinceBase says in a sentence or two how the run's facts differ from its base's.
-func changesSinceBase(run *store.Run) (string, error) {
-	base, err := run.OpenBase()
-	if base == nil {
-		return "", err
+// changesSinceBase sums up the paper's own account of how the run differs from its base.
+func changesSinceBase(run *store.Run, results *result.Set) (string, error) {
+	if run.Base == "" {
+		return "", nil
 	}
-	before, err := base.Results()
-	if err != nil {
-		return "", err
+	values := map[string]result.Value{}
+	for _, key := range []string{"base.as_of", "all.changed", "all.gained", "all.lost"} {
+		fact, _ := results.Fact("diff." + key)
+		if fact == nil {
+			return "", fmt.Errorf("the tables do not compare run %s with its base: run `sandpaper build --run %[1]s`", run.Name)
+		}
+		values[key] = fact.Value
 	}
-	after, err := run.Results()
-	if err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("Evidence as of %s. Since run %s (as of %s): %s.", run.AsOf, base.Name, base.AsOf, describeChanges(before, after)), nil
+	return fmt.Sprintf("Evidence as of %s. Results against run %s (%s): %s changed, %s new, %s no longer established.%s",
+		run.AsOf, run.Base, values["base.as_of"], values["all.changed"], values["all.gained"], values["all.lost"], firstChanges(results)), nil
 }
 
-// describeChanges counts facts, and names the first few verdicts that moved.
-func describeChanges(before, after *result.Set) string {
-	const mostNamed = 3
-	var changed, added int
-	var verdicts []string
-	for _, fact := range after.Facts {
-		switch old, _ := before.Fact(fact.Key); {
-		case old == nil:
-			added++
-		case old.Value != fact.Value:
-			changed++
-			if strings.HasSuffix(fact.Key, ".verdict") {
-				verdicts = append(verdicts, fmt.Sprintf("%s from %s to %s", strings.TrimSuffix(fact.Key, ".verdict"), old.Value, fact.Value))
-			}
-		}
+// firstChanges quotes the head of the table of differences, which has the verdicts first.
+func firstChanges(results *result.Set) string {
+	const most = 2
+	table, ok := results.Table("differences")
+	if !ok || len(table.Rows) == 0 {
+		return ""
 	}
-	dropped := len(before.Facts) + added - len(after.Facts)
-	text := fmt.Sprintf("%s changed, %d added, %d dropped; %s changed", count(changed, "fact"), added, dropped, count(len(verdicts), "verdict"))
-	if len(verdicts) > mostNamed {
-		verdicts = append(verdicts[:mostNamed], "and others")
+	var changes []string
+	for _, row := range table.Rows[:min(most, len(table.Rows))] {
+		changes = append(changes, fmt.Sprintf("%s (was %s, now %s)", row[0].Value, row[1].Value, row[2].Value))
 	}
-	if len(verdicts) > 0 {
-		text += " (" + strings.Join(verdicts, ", ") + ")"
-	}
-	return text
+	return " The changes include " + strings.Join(changes, " and ") + "."
 }

@@ -72,7 +72,7 @@ func (a *app) arxiv(ctx context.Context, run *store.Run, authors []study.Author)
 	if err != nil {
 		return err
 	}
-	submission, err := arxiv.Prepare(ctx, run, manuscript.Paper)
+	submission, err := arxiv.Prepare(ctx, run, results, manuscript.Paper)
 	if err != nil {
 		return err
 	}

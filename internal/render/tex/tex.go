@@ -208,7 +208,7 @@ func (w *writer) figure(f doc.Figure, pinned bool) {
 	w.line(`\includegraphics[width=%s]{%s}`, big(picture.Width), file)
 	w.line(`\caption{%s}%s`, w.text(f.Caption), label(f.ID))
 	if note := typeset.Sourced(nil, f.Sources...); len(note) > 0 {
-		w.line(`\note[\centering]{\linewidth}{%s}`, w.text(note))
+		w.line(`\vspace{-4pt}\note[\centering]{\linewidth}{%s}`, w.text(note))
 	}
 	w.line(`\end{figure}` + "\n")
 }

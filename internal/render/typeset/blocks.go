@@ -51,7 +51,7 @@ func (g *galley) addBlocks(blocks []doc.Block, f frame) {
 			g.addHeading(b)
 		case doc.Paragraph:
 			g.addLines(f.left, f.style.lines(b.Text, f.width))
-			if i+1 < len(blocks) && introduces(b, blocks[i+1]) {
+			if i+1 < len(blocks) && needsLeadIn(blocks[i+1]) {
 				g.space, g.tied = itemSpace, true
 			}
 		case doc.List:
@@ -68,10 +68,11 @@ func (g *galley) addBlocks(blocks []doc.Block, f frame) {
 	}
 }
 
-func introduces(p doc.Paragraph, next doc.Block) bool {
-	switch next.(type) {
+// needsLeadIn reports whether a block stays with the end of the paragraph before it.
+func needsLeadIn(block doc.Block) bool {
+	switch block.(type) {
 	case doc.List, doc.Listing:
-		return strings.HasSuffix(p.Text.String(), ":")
+		return true
 	}
 	return false
 }

@@ -40,9 +40,9 @@ func FitTable(t doc.Table) Fit {
 	if len(usual.Panels) <= 1 && !usual.Wrapped {
 		return usual
 	}
-	// Smaller type must earn its place: fewer panels, or a fifth fewer lines.
+	// Smaller type must earn its place: fewer panels, or a fifth fewer lines, and more than two.
 	small, fewer := fitAt(t, 8*Point, 7*Point)
-	if len(small.Panels) < len(usual.Panels) || 5*fewer <= 4*lines {
+	if len(small.Panels) < len(usual.Panels) || 5*fewer <= 4*lines && lines-fewer > 2 {
 		return small
 	}
 	return usual

@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sandpaper/internal/cell"
+	"sandpaper/internal/collect/repos"
+	"sandpaper/internal/progress"
+	"sandpaper/internal/rerun"
+	"sandpaper/internal/result"
+	"sandpaper/internal/store"
+)
+
+func init() { commands = append(commands, rerunCommand) }
+
+type rerunOptions struct {
+	rerun.Request
+	from    string
+	repos   repos.Options
+	timeout time.Duration
+}
+
+func rerunCommand(a *app) *cobra.Command {
+	var o rerunOptions
+	cmd := &cobra.Command{
+		Use:   "rerun [--run NAME] [--mirror PATH] [--from DIR]",
+		Short: "Collect fresh evidence into a new run, and build its paper",
+		Long: `Rerun starts a run dated today, and named for that date unless --run names it. Its
+base is the latest run that has the study's products. It collects advisories,
+repositories, and probes of each subject that this host can reach, and builds.
+
+It ends with what changed, what is inherited or inconclusive, and what needs you:
+CVEs to label, fixes to name, and sentences that no longer hold.
+
+Run it again after an interruption or after labelling. It keeps what is finished,
+takes in new labels, and retries what failed. With both --mirror and --from it
+uses no network.
+
+The status is 1 if a collection is incomplete or a claim does not hold. A subject
+that is not set up here is skipped, and keeps its earlier evidence.`,
+		Example: "  sandpaper rerun\n  sandpaper rerun --run autumn --mirror /srv/git --from /srv/advisories",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := o.complete(cmd); err != nil {
+				return usageError(cmd, err)
+			}
+			o.Name, o.Today = a.runName, cell.DateOf(time.Now())
+			run, err := a.startRerun(cmd.Context(), o.Request)
+			if err != nil {
+				return err
+			}
+			a.runName = string(run.Name)
+			return a.change(cmd.Context(), func(run *store.Run) error { return a.rerun(cmd.Context(), run, o) })
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.repos.Mirror, "mirror", "", "read local repositories at `PATH`")
+	flags.String("current-through", "", "vouch that the mirror lacks nothing up to `DATE`")
+	flags.StringVar(&o.from, "from", "", "read advisories from any depth below `DIR`")
+	flags.String("as-of", "", "the last `DATE` that the run sees (default: today, in UTC)")
+	flags.StringVar(&o.Base, "base", "", "the `RUN` to inherit evidence from and to compare with")
+	flags.DurationVar(&o.timeout, "timeout", time.Minute, "how long a sandbox may take to start, or to answer")
+	_ = cmd.MarkFlagDirname("mirror")
+	_ = cmd.MarkFlagDirname("from")
+	_ = cmd.RegisterFlagCompletionFunc("base", a.completeRuns)
+	return cmd
+}
+
+// complete checks the flags, and reads the dates among them.
+func (o *rerunOptions) complete(cmd *cobra.Command) error {
+	// An unset variable in a script must not turn an offline rerun into one that uses the network.
+	for _, name := range []string{"mirror", "from", "base", "run"} {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty: give it a value, or leave it out", name)
+		}
+	}
+	date := func(name string, into *cell.Maybe[cell.Date]) error {
+		if !cmd.Flag(name).Changed {
+			return nil
+		}
+		day, err := cell.ParseDate(cmd.Flag(name).Value.String())
+		if err != nil {
+			return fmt.Errorf("--%s: %w", name, err)
+		}
+		*into = cell.Known(day)
+		return nil
+	}
+	switch err := errors.Join(date("as-of", &o.AsOf), date("current-through", &o.repos.CurrentThrough)); {
+	case err != nil:
+		return err
+	case o.repos.CurrentThrough.Known() && o.repos.Mirror == "":
+		return errors.New("--current-through vouches for local copies: pass --mirror too")
+	case o.timeout <= 0:
+		return errors.New("--timeout must be longer than nothing")
+	}
+	return nil
+}
+
+func (a *app) startRerun(ctx context.Context, request rerun.Request) (*store.Run, error) {
+	study, err := a.study()
+	if err != nil {
+		return nil, err
+	}
+	plan, err := rerun.Choose(study, request)
+	if err != nil {
+		return nil, err
+	}
+	if plan.Existing != nil {
+		fmt.Fprintf(a.stderr, "going on with %s\n", plan.Existing.Dir())
+		return plan.Existing, nil
+	}
+	run, err := a.newRun(ctx, study, plan.Name, plan.AsOf, plan.Base, plan.Subjects)
+	if err == nil {
+		fmt.Fprintf(a.stderr, "started %s\n", run.Dir())
+	}
+	return run, err
+}
+
+func (a *app) rerun(ctx context.Context, run *store.Run, o rerunOptions) error {
+	quiet := &app{stdout: io.Discard, stderr: a.stderr} // the report stands for each stage's own results
+	steps, err := rerun.Collection{
+		From: o.from, Mirror: o.repos.Mirror, Progress: a.stderr,
+		Advisories: func(ctx context.Context) error { return quiet.collectAdvisories(ctx, run, o.from, false) },
+		Repos: func(ctx context.Context) error {
+			reporter := progress.New(a.stderr)
+			defer reporter.Close()
+			_, err := repos.Collect(ctx, run, o.repos, reporter)
+			return err
+		},
+		Probes: rerun.Probes{Timeout: o.timeout, Measure: a.measure},
+	}.Do(ctx, run)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(a.stderr, "building")
+	report := rerun.Report{Run: run, Steps: steps}
+	report.Results, report.Build = quiet.buildKeepingTables(run)
+	if err := report.Print(a.stdout); err != nil {
+		return err
+	}
+	return report.Err()
+}
+
+// buildKeepingTables stores the tables even if a claim breaks, since the author needs explain and diff to reword it.
+func (a *app) buildKeepingTables(run *store.Run) (*result.Set, error) {
+	results, change, err := a.analyze(run)
+	if err != nil {
+		return nil, err
+	}
+	if err := run.Study.Write(change); err != nil {
+		return results, err
+	}
+	return results, a.render(run, results, store.Change{Folders: map[string]store.Files{}, Files: store.Files{}})
+}

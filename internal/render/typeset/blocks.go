@@ -103,6 +103,7 @@ func (g *galley) addList(list doc.List, f frame) {
 	}
 	inner := f.inset(indent, 0)
 	inner.between = itemSpace
+	start := len(g.pieces)
 	for i, blocks := range list.Items {
 		label := "•"
 		if list.Ordered {
@@ -112,6 +113,10 @@ func (g *galley) addList(list doc.List, f frame) {
 			g.skip(itemSpace)
 		}
 		g.addLabelled(label, blocks, inner)
+	}
+	// As in a paragraph, no first or last line is left alone.
+	if lines := g.pieces[start:]; len(lines) > 1 {
+		lines[1].tied, lines[len(lines)-1].tied = lines[1].float == nil, lines[len(lines)-1].float == nil
 	}
 }
 

@@ -39,11 +39,10 @@ func (s style) itemize(text doc.Text) []item {
 		size += len(span.Text)/2 + 1
 	}
 	items := make([]item, 0, size)
-	for i, span := range text {
+	for _, span := range text {
 		look := s.look(span)
-		citation := span.Text == "[" && i+1 < len(text) && text[i+1].Target != ""
-		if last := len(items) - 1; citation && last >= 0 && items[last].kind == space {
-			items[last].kind = tie
+		if n := len(items); span.Target != "" && n >= 2 && items[n-1].text == "[" && items[n-2].kind == space {
+			items[n-2].kind = tie // a citation does not open a line
 		}
 		for rest := span.Text; rest != ""; {
 			end := strings.IndexAny(rest, whiteSpace)

@@ -92,11 +92,12 @@ const (
 
 // pager cuts the galley into pages.
 type pager struct {
-	pages   []*Box
-	page    []piece
-	used    Length
-	below   Length // owed below the last piece
-	waiting []*float
+	pages    []*Box
+	page     []piece
+	used     Length
+	below    Length // owed below the last piece
+	waiting  []*float
+	draining bool
 }
 
 func (b *pager) room() Length { return textHeight - b.used }
@@ -137,11 +138,14 @@ func (b *pager) pin(heading []piece, f *float) {
 	f.pieces[0].space, f.pieces[0].tied = captionSpace, true
 	f.pieces = slices.Concat(heading, f.pieces)
 	b.waiting = append(b.waiting, f)
-	b.release()
 	b.drain()
 }
 
+// drain sets all waiting floats. No text will fill the room that one leaves, so a shorter table may divide too.
 func (b *pager) drain() {
+	b.draining = true
+	defer func() { b.draining = false }()
+	b.release()
 	for len(b.waiting) > 0 {
 		b.turn()
 	}
@@ -199,7 +203,9 @@ func (b *pager) release() {
 // place sets as much of a float as belongs on this page, and reports whether that was all.
 func (b *pager) place(f *float) bool {
 	f.pieces[0].space = max(f.pieces[0].space, floatSpace)
-	if !b.fits(f.pieces) && len(b.page) > 0 && (extent(f.pieces) <= tallestWholeTable || b.room() < leastTableRoom) {
+	height := extent(f.pieces)
+	divisible := (height > tallestWholeTable || b.draining && height > b.room()+leastTableRoom/2) && b.room() >= leastTableRoom
+	if !divisible && len(b.page) > 0 && !b.fits(f.pieces) {
 		return false
 	}
 	if again := f.pieces[0].again; f.started && len(b.page) == 0 && again != nil {

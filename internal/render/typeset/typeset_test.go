@@ -164,3 +164,14 @@ func TestNumbersAlignOnTheRight(t *testing.T) {
 		t.Errorf("the numbers end at %v", ends)
 	}
 }
+
+func TestACitationStaysWithItsWord(t *testing.T) {
+	for words := range 40 {
+		text := doc.Text{{Text: strings.Repeat("word ", words) + "said ["}, {Text: "12", Target: "work"}, {Text: "], and more."}}
+		for _, line := range bodyStyle.aligned(flushLeft).lines(text, 100*Point) {
+			if got, _ := textOf(line); strings.HasPrefix(got, "[") {
+				t.Fatalf("after %d words a line reads %q", words, got)
+			}
+		}
+	}
+}

@@ -12,7 +12,11 @@ func TestHostRunsTheProbe(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer box.Stop()
+	t.Cleanup(func() {
+		if err := box.Stop(); err != nil {
+			t.Error(err)
+		}
+	})
 	if _, err := box.Run(t.Context(), "nonsense"); err == nil {
 		t.Error("an unknown command succeeded")
 	}

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"sandpaper/internal/verify"
+)
+
+func init() { commands = append(commands, verifyCommand) }
+
+func verifyCommand(a *app) *cobra.Command {
+	var (
+		options verify.Options
+		asJSON  bool
+	)
+	cmd := &cobra.Command{
+		Use:   "verify",
+		Short: "Check that a run's tables and figures follow from its raw rows",
+		Long: `Verify checks run.toml and the raw files against their recorded digests, computes
+the tables and figures again and compares them with those on disk, checks replays and
+the manuscript's claims, looks for results typed into the text, and renders twice.
+
+A failure names the file, row, column and both values, and the exit status is 1. A file
+that was only saved again, as by a spreadsheet, is a notice. It writes nothing.
+
+With --mirror it also reads each collected row again from the commit that it cites,
+and lists the rows that it could not check.`,
+		Example: "  sandpaper verify\n  sandpaper verify --run update --mirror /srv/git --json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("mirror") && options.Mirror == "" {
+				return usageError(cmd, errors.New("--mirror is empty: give it a path"))
+			}
+			run, err := a.run()
+			if err != nil {
+				return err
+			}
+			report, err := verify.Run(cmd.Context(), run, options)
+			if err != nil {
+				return err
+			}
+			return cmp.Or(a.print(report, asJSON), report.Err())
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().StringVar(&options.Mirror, "mirror", "", "read local repositories at `PATH`, laid out as for collect repos")
+	_ = cmd.MarkFlagDirname("mirror")
+	return cmd
+}
+
+// print writes a command's result for people, or as JSON.
+func (a *app) print(result interface{ Print(io.Writer) error }, asJSON bool) error {
+	if asJSON {
+		return a.printJSON(result)
+	}
+	return result.Print(a.stdout)
+}

@@ -1,0 +1,22 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"runtime"
+	"syscall"
+)
+
+// peakBytes returns the most memory that the process, or any one of its children, held.
+func peakBytes(state *os.ProcessState) int64 {
+	usage, ok := state.SysUsage().(*syscall.Rusage)
+	if !ok {
+		return 0
+	}
+	peak := int64(usage.Maxrss) //nolint:unconvert // narrower on 32-bit systems
+	if runtime.GOOS == "darwin" {
+		return peak
+	}
+	return peak * 1024
+}

@@ -154,6 +154,9 @@ func (a *analysis) describe(f *flaw) {
 	day := disclosure(f.records)
 	f.disclosed = a.fact(merged, "cve", f.name, "disclosed").from(origins(f.records)...).is(maybe(day, date, "no record gives a date"))
 
+	recorded := evidence.Filter(f.records, func(r evidence.Advisory) bool { return r.Database == evidence.CVEOrg })
+	a.fact(merged, "cve", f.name, "recorded").from(origins(recorded)...).is(maybe(disclosure(recorded), date, "the evidence has no dated CVE record"))
+
 	f.inWindow = a.fact("window", "cve", f.name, "in_window").using(f.disclosed).titled("%s: in the window", f.name).
 		is(maybe(day, func(d cell.Date) answer { return flag(a.windowHolds(d)) }, "its date is unknown"))
 	if !day.Known() && !a.report(f.inWindow, a.sameWindow(f.engine), parseWord(yes, no)) {

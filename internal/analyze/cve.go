@@ -36,6 +36,7 @@ func (a *analysis) cveHistory() {
 		totals, escapes = append(totals, total), append(escapes, a.get("cve", e.Name, "escape").titled("%s: escapes in the window", e.Title))
 	}
 	a.fact(counted, "cve.all.window").sums(totals).titled("All engines: CVEs in the window")
+	a.fact(counted, "cve.all.lower_bound").using(totals...).unmarked().is(flag(slices.ContainsFunc(totals, func(f *fact) bool { return f.partial })))
 	a.fact(counted, "cve.all.escape").sums(escapes)
 
 	unlabelled := evidence.Filter(a.flaws, func(f *flaw) bool { return f.inWindow.Value != no && !f.class.known() })

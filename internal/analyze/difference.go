@@ -49,19 +49,33 @@ func (a *analysis) differences(base *analysis) {
 			}
 		}
 	}
+	a.formerPins(base)
 	for name, t := range map[string]*table{"changed": changed, "gained": gained, "lost": lost} {
 		a.fact(r, "diff.all", name).using(each(t.rows, func(row []*fact) *fact { return row[len(row)-1] })...).is(number(len(t.rows))).unmarked()
 	}
 	a.fact(r, "diff.all.qualifications").using(verdicts...).is(number(len(verdicts))).unmarked()
 }
 
-func (*analysis) has(f *fact) bool { return f != nil && f.known() }
-
-// unmarked says that f holds whatever more a partial source might have had.
-func (f *fact) unmarked() *fact {
-	f.partial = false
-	return f
+// formerPins looks for the base run's pin in this run's history, to say when it held.
+func (a *analysis) formerPins(base *analysis) {
+	r := a.rule("former-pin", "The last stretch of this run's pin history in which the pin had the value that the base run gives.")
+	for _, s := range a.sandboxes() {
+		was := base.get("pin", s.Name, "version")
+		if !base.has(was) {
+			continue
+		}
+		history := a.pinHistory(s, a.latest(evidence.OnPin, s.Name))
+		for i, pin := range history[:max(0, len(history)-1)] {
+			if next := history[i+1]; pin.Value == string(was.Value) {
+				a.fact(r, "diff.pin", s.Name, "held_from").from(pin.Origin).is(maybe(pin.Since, date, ""))
+				a.fact(r, "diff.pin", s.Name, "held_until").from(next.Origin).is(maybe(next.Since, date, ""))
+				a.fact(r, "diff.pin", s.Name, "held_engine_version").from(pin.Origin).is(code(pin.EngineVersion))
+			}
+		}
+	}
 }
+
+func (*analysis) has(f *fact) bool { return f != nil && f.known() }
 
 func (a *analysis) comparable() []*fact {
 	facts := evidence.Filter(slices.Collect(maps.Values(a.facts)), func(f *fact) bool { return f.title != "" })

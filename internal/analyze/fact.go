@@ -116,6 +116,12 @@ func (f *fact) marked(m result.Mark) *fact {
 	return f
 }
 
+// unmarked says that f holds whatever more a partial source might have had.
+func (f *fact) unmarked() *fact {
+	f.partial = false
+	return f
+}
+
 func (f *fact) titled(format string, args ...any) *fact {
 	f.title = fmt.Sprintf(format, args...)
 	return f

@@ -35,9 +35,9 @@ func (a *analysis) fuzzing() {
 		ci := a.fact(a.rule("fuzz-ci", "Whether the engine's own CI runs a fuzzer, only builds its targets, or does neither."), "fuzz", e.Name, "ci").using(builds, runs).titled("%s: fuzzing in CI", e.Title)
 		switch {
 		case runs.Value == yes:
-			ci.is(word("runs"))
+			ci.is(word(ciRuns))
 		case runs.Value == no && builds.Value == yes:
-			ci.is(word("builds"))
+			ci.is(word(ciBuilds))
 		case runs.Value == no && builds.Value == no:
 			ci.is(word(result.None))
 		default:
@@ -108,8 +108,7 @@ func (a *analysis) residual(e study.EngineInfo, cves, tier *fact) *fact {
 	level, tiered := tier.Value.Int()
 	switch {
 	case counted && n > 0, tiered && level != noFuzzer:
-		f.partial = false // more CVEs would not change this
-		return f.is(word(measured))
+		return f.unmarked().is(word(measured))
 	case counted && tiered:
 		return f.is(word(unmeasured))
 	case counted:
@@ -130,8 +129,7 @@ func (a *analysis) attribution(e study.EngineInfo, cves *fact) (inspected, credi
 			credits++
 		}
 	}
-	inspected.partial = false
-	if inspected.is(cves.answer()); cves.known() {
+	if inspected.unmarked().is(cves.answer()); cves.known() {
 		inspected.is(number(read))
 	}
 	if credited.using(inspected).is(unknown("no fix was read")); read > 0 {

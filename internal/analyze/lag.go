@@ -144,6 +144,10 @@ func (a *analysis) disclosure() {
 				model.is(unknown("the lag of an advisory in the window is not known"))
 			}
 		}
+		lead := a.fact(a.rule("lead", "The most days by which a fix came before its advisory, in the window."), "disclosure", e.Name, "longest_lead").extreme(-1, lags)
+		if days, ok := lead.Value.Int(); ok {
+			lead.is(number(-days))
+		}
 		models.add(label(e.Name), model, a.get("releases", e.Name, "window"))
 
 		for _, m := range []result.Value{coordinated, silentFixFirst, uncoordinated} {
@@ -161,12 +165,6 @@ func (a *analysis) disclosure() {
 		}
 	}
 	a.fact("extreme", "lag.all.longest").extreme(+1, recent)
-	shortest := a.fact("extreme", "lag.all.shortest").extreme(-1, recent)
-	lead := a.fact(a.rule("lead", "The most days by which a fix came before its advisory: the least lag, with its sign turned."), "lag.all.longest_lead")
-	lead.using(shortest).is(shortest.answer())
-	if days, ok := shortest.Value.Int(); ok {
-		lead.is(number(-days))
-	}
 }
 
 func percentile(sorted []int, p int) int { return sorted[(len(sorted)*p+99)/100-1] }

@@ -24,7 +24,7 @@ func (a *analysis) leakage() {
 			return a.fact(counted, "leak", s.subject, name).counts(cells, value)
 		}
 		leaks := count("leaks", leak).titled("%s: leaks", s.subject)
-		a.fact(counted, "leak", s.subject, "leaking").using(leaks).is(leakingProbes(leaks, cells))
+		a.fact(counted, "leak", s.subject, "leaking").using(leaks).is(leakingProbes(leaks, cells, evidence.StudyProbes))
 
 		open := a.fact(counted, "leak", s.subject, "inconclusive").using(cells...).is(answer{note: leaks.Note})
 		if leaks.known() {
@@ -43,7 +43,9 @@ func (a *analysis) leakage() {
 		}
 		t.add(label(s.subject), verdict, leaks, count("virtualized", result.Value(evidence.Virtualized)), count("unreadable", result.Value(evidence.Unreadable)), open)
 
-		a.fact(counted, "leak", s.subject, "extra_leaks").counts(a.probes(readings, evidence.ExtraProbes), leak)
+		extras := a.probes(readings, evidence.ExtraProbes)
+		extraLeaks := a.fact(counted, "leak", s.subject, "extra_leaks").counts(extras, leak)
+		a.fact(counted, "leak", s.subject, "extra_leaking").using(extraLeaks).is(leakingProbes(extraLeaks, extras, evidence.ExtraProbes))
 		if !readings.where(func(l evidence.Leak) bool { return slices.Contains(evidence.ExtraProbes, l.Probe) }).empty() {
 			extended = append(extended, s)
 		}
@@ -70,14 +72,14 @@ func (a *analysis) probes(readings samples[evidence.Leak], probes []evidence.Pro
 	})
 }
 
-func leakingProbes(leaks *fact, cells []*fact) answer {
+func leakingProbes(leaks *fact, cells []*fact, probes []evidence.Probe) answer {
 	if !leaks.known() {
 		return leaks.answer()
 	}
 	var leaking []evidence.Probe
 	for i, c := range cells {
 		if c.Value == leak {
-			leaking = append(leaking, evidence.StudyProbes[i])
+			leaking = append(leaking, probes[i])
 		}
 	}
 	return names(leaking)

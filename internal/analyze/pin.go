@@ -113,7 +113,7 @@ func (a *analysis) datePin(s study.SubjectInfo, pin evidence.Pin, p pinFacts) {
 	p.version.shownBy(pin.Origin).is(code(cmp.Or(pin.Value, string(pin.Kind))))
 	if since, ok := pin.Since.Get(); ok {
 		p.since.is(date(since))
-		p.age.is(number(a.run.AsOf.Sub(since)))
+		p.age.using(p.since).is(number(a.run.AsOf.Sub(since)))
 	} else {
 		p.since.is(unknown("the pin's date is not known"))
 		p.age.is(p.since.answer())

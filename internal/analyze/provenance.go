@@ -25,7 +25,7 @@ func (a *analysis) provenance() {
 				}
 			}
 		}
-		if f.partial = false; len(bases) == 0 {
+		if f.unmarked(); len(bases) == 0 {
 			f.is(word(result.None))
 		} else {
 			f.is(text(bases.String()))
@@ -39,8 +39,7 @@ func (a *analysis) provenance() {
 				places = append(places, place)
 			}
 		}
-		placed := a.fact(a.rule("placed", "The number of subjects that the axis places as best, middle or worst."), "order", axis.name, "all").using(places...).is(number(len(places)))
-		placed.partial = false
+		placed := a.fact(a.rule("placed", "The number of subjects that the axis places as best, middle or worst."), "order", axis.name, "all").using(places...).unmarked().is(number(len(places)))
 		t.add(label(axis.title), f, placed)
 	}
 	a.ownRows()

@@ -35,12 +35,18 @@ func (a *analysis) scope() {
 	a.fact(catalog, "leak.all.extra_probes").is(number(len(evidence.ExtraProbes)))
 	a.fact(catalog, "stack.all.layers").is(number(len(evidence.Layers)))
 
+	named := a.rule("vocabulary", "A name or a word that the method defines.")
+	for _, probe := range slices.Concat(evidence.StudyProbes, evidence.ExtraProbes) {
+		a.fact(named, "probe", probe, "title").is(text(probe.Title()))
+	}
+	a.fact(named, result.VocabularyKey).is(names(distinct(vocabulary)))
+
 	for _, e := range a.run.Engines {
 		a.fact(declared, "engine", e.Name, "title").is(text(e.Title))
 		a.fact(declared, "engine", e.Name, "class").is(word(e.Class))
 		a.fact(declared, "engine", e.Name, "language").is(text(e.Language))
 	}
-	t := a.table("subjects", "subject", "engine=Engine id", "engine_title=Engine", "class", "language", "pin_policy=Engine version")
+	t := a.table("subjects", "subject", "engine="+result.Unprinted, "engine_title=Engine", "class", "language", "pin_policy=Engine version")
 	for _, s := range a.run.Subjects {
 		state := func(name string, an answer) *fact {
 			if !an.known() {

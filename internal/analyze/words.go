@@ -1,6 +1,12 @@
 package analyze
 
-import "sandpaper/internal/result"
+import (
+	"slices"
+
+	"sandpaper/internal/evidence"
+	"sandpaper/internal/result"
+	"sandpaper/internal/study"
+)
 
 // The study's verdicts, besides result.Inconclusive, which is neither pass nor fail.
 const (
@@ -58,7 +64,34 @@ const (
 	fails     result.Value = "fails"
 )
 
+// What an engine's CI does with its fuzzers.
+const (
+	ciRuns   result.Value = "runs"
+	ciBuilds result.Value = "builds"
+)
+
 const (
 	yes result.Value = "yes"
 	no  result.Value = "no"
 )
+
+// vocabulary lets the manuscript refuse a condition on a word that no fact can have.
+var vocabulary = slices.Concat(
+	values(result.Inconclusive, result.Unbounded, result.Opaque, result.None, result.NotApplicable, yes, no),
+	values(pass, fail, partial, skipped, reachable, blocked, allThreads, someThreads, hostKernel, ownKernel, syntheticKernel),
+	values(coordinated, silentFixFirst, uncoordinated, mixed, current, moderate, frozen, rolling, fixed, unaffected, ciRuns, ciBuilds),
+	values(best, middle, worst, unmeasured, measured, qualifies, caveats, fails),
+	values(study.MicroVM, study.UserspaceKernel, study.Container),
+	values(study.Pinned, study.Rolling, study.Opaque, study.Installed),
+	values(evidence.SeccompDisabled, evidence.SeccompStrict, evidence.SeccompFilter),
+	values(evidence.Leaked, evidence.Virtualized, evidence.Unreadable),
+	values(evidence.HostLacks),
+	values(evidence.Trivial, evidence.Policy, evidence.Redeploy, evidence.NotExposed, evidence.EngineBlocks),
+	values(evidence.Works, evidence.Ignored),
+	values(evidence.Impacts...),
+	values(evidence.WontFix, evidence.Open),
+)
+
+func values[W ~string](words ...W) []result.Value {
+	return each(words, func(w W) result.Value { return result.Value(w) })
+}

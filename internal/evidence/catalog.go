@@ -70,6 +70,24 @@ func (p *Probe) UnmarshalText(text []byte) error {
 	return cell.ParseWord(p, text, slices.Concat(StudyProbes, ExtraProbes)...)
 }
 
+var probeTitles = map[Probe]string{
+	"cpuinfo-model": "processor model", "cpu-microcode": "microcode revision",
+	"meminfo-total": "total memory", "loadavg": "load average", "uptime": "uptime",
+	"kernel-version": "kernel version", "interrupts": "interrupt sources", "modules": "kernel modules", "iomem": "memory map",
+	"self-status-seccomp": "seccomp mode", "self-status-caps": "capabilities", "self-mountinfo": "mounts",
+	"dmi-product-name": "hardware product name", "dmi-board-serial": "board serial number", "machine-id": "machine identifier",
+	"kernel-random-uuid": "random identifier",
+	"hostname-cmd":       "name", "etc-hostname": "configured name", "kernel-hostname-sysctl": "name in the kernel",
+	"ip-addr": "network addresses", "ip-route": "routes", "arp-table": "network neighbours", "date-tz": "time zone",
+	"partitions": "partitions", "diskstats": "block devices", "disk-model": "disk models", "disk-serial": "disk serial numbers",
+	"disk-size": "disk sizes",
+	"boot-id":   "boot identifier", "uptime-bracketed": "time since boot", "kernel-cmdline": "kernel command line",
+	"kernel-symbols": "kernel symbols",
+}
+
+// Title completes the phrase "the host's ...".
+func (p Probe) Title() string { return probeTitles[p] }
+
 // Layer is a Linux hardening layer around the engine's host process.
 type Layer string
 

@@ -127,8 +127,23 @@ func (e *expander) passes(t test) (bool, error) {
 			return false, err
 		}
 		operand = other.Value
+	} else if err := e.checkWord(fact, t.operand); err != nil {
+		return false, err
 	}
 	return fact.Value.Known() && operand.Known() && compare(fact.Value, t.operator, operand), nil
+}
+
+// checkWord refuses a misspelt verdict, which would make its test false for ever.
+func (e *expander) checkWord(fact *result.Fact, word string) error {
+	vocabulary, ok := e.Results.Fact(result.VocabularyKey)
+	// A fact of any kind can be inconclusive or none, so those say nothing of what else it may be.
+	if !ok || fact.Kind != result.Word || !fact.Value.Known() || fact.Value == result.None || version.MatchString(word) {
+		return nil
+	}
+	if strings.Contains(" "+string(vocabulary.Value)+" ", " "+word+" ") {
+		return nil
+	}
+	return fmt.Errorf("%s can never be %q%s", fact.Key, word, fault.Hint(word, strings.Fields(string(vocabulary.Value))))
 }
 
 // isKey goes by the look of a word, so that a misspelt key is an error and not

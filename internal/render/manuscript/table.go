@@ -108,7 +108,7 @@ func split(table *result.Table, subjects []string) []*result.Table {
 		own := ofSubjects[p*n/len(parts) : (p+1)*n/len(parts)]
 		part := &result.Table{Name: table.Name, Rows: make([][]result.Cell, len(table.Rows))}
 		for i, column := range table.Columns {
-			if slices.Contains(ofSubjects, i) && !slices.Contains(own, i) {
+			if column.Heading == result.Unprinted || slices.Contains(ofSubjects, i) && !slices.Contains(own, i) {
 				continue
 			}
 			part.Columns = append(part.Columns, column)

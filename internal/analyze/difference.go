@@ -69,7 +69,7 @@ func (a *analysis) formerPins(base *analysis) {
 			if next := history[i+1]; pin.Value == string(was.Value) {
 				a.fact(r, "diff.pin", s.Name, "held_from").from(pin.Origin).is(maybe(pin.Since, date, ""))
 				a.fact(r, "diff.pin", s.Name, "held_until").from(next.Origin).is(maybe(next.Since, date, ""))
-				a.fact(r, "diff.pin", s.Name, "held_engine_version").from(pin.Origin).is(code(pin.EngineVersion))
+				a.fact(r, "diff.pin", s.Name, "held_engine_version").from(pin.Origin).is(upstreamOf(pin))
 			}
 		}
 	}

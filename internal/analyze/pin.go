@@ -122,11 +122,11 @@ func (a *analysis) datePin(s study.SubjectInfo, pin evidence.Pin, p pinFacts) {
 	base, ok := parseVersion(pin.EngineVersion)
 	if !ok {
 		for _, f := range []*fact{p.engineVersion, p.engineAge, p.behind} {
-			f.is(unknown("the upstream release under the pin is not known"))
+			f.is(upstreamOf(pin))
 		}
 		return
 	}
-	p.engineVersion.is(code(pin.EngineVersion))
+	p.engineVersion.is(upstreamOf(pin))
 	p.engineAge.is(unknown("the date of %s is not known", pin.EngineVersion))
 	start := pin.Since // a source that starts at the pin sees what came after it
 	if release, ok := a.release(s.Engine, pin.EngineVersion); ok {
@@ -142,6 +142,13 @@ func (a *analysis) datePin(s study.SubjectInfo, pin evidence.Pin, p pinFacts) {
 		})
 		p.behind.shownBy(source.rows[0]).from(origins(newer)...).is(number(len(newer)))
 	}
+}
+
+func upstreamOf(pin evidence.Pin) answer {
+	if _, ok := parseVersion(pin.EngineVersion); !ok {
+		return unknown("the upstream release under the pin is not known")
+	}
+	return code(pin.EngineVersion)
 }
 
 func (a *analysis) judgePin(p pinFacts) {

@@ -33,22 +33,13 @@ func withAncillary(sources store.Files, run *store.Run, results *result.Set) (st
 	files := maps.Clone(sources)
 	var digests store.Digests
 	for _, name := range data.Names() {
-		content := unixLines(data[name])
+		content := data[name]
 		files[path.Join(ancillaryDir, name)] = content
 		digests = append(digests, store.Digest{File: name, Sum: sha256.Sum256(content)})
 	}
 	files[path.Join(ancillaryDir, store.DigestsFile)] = digests.Encode()
-	files[path.Join(ancillaryDir, "README.txt")] = unixLines([]byte(strings.NewReplacer("{run}", string(run.Name), "{date}", run.AsOf.String()).Replace(guide)))
+	files[path.Join(ancillaryDir, "README.txt")] = []byte(strings.NewReplacer("{run}", string(run.Name), "{date}", run.AsOf.String()).Replace(guide))
 	return files, nil
-}
-
-// unixLines undoes Git's conversion of line ends, so that every checkout gives
-// one bundle. Text with zero bytes is UTF-16, which Git leaves alone too.
-func unixLines(text []byte) []byte {
-	if bytes.IndexByte(text, 0) >= 0 {
-		return text
-	}
-	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 }
 
 func runFiles(run *store.Run, results *result.Set) (store.Files, error) {
@@ -60,12 +51,16 @@ func runFiles(run *store.Run, results *result.Set) (store.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := store.Files{}
-	for _, name := range []string{run.File(), run.DigestsFile()} {
-		if files[name], err = csvfile.ReadBytes(run.Study.FS, name); err != nil {
-			return nil, err
-		}
+	description, err := csvfile.ReadBytes(run.Study.FS, run.File())
+	if err != nil {
+		return nil, err
 	}
+	// These are the digests that the paper prints: those of the files as they are now saved.
+	digests, err := run.Digest(raw)
+	if err != nil {
+		return nil, err
+	}
+	files := store.Files{run.File(): description, run.DigestsFile(): digests.Encode()}
 	for name, data := range raw {
 		files[path.Join(run.RawDir(), name)] = data
 	}

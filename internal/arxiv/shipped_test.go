@@ -55,6 +55,7 @@ func TestShippedBundlesCompile(t *testing.T) {
 			build, dir := filepath.Join(study.Dir, run.BuildDir()), t.TempDir()
 			execute(t, dir, "tar", "-xzf", filepath.Join(build, "arxiv.tar.gz"))
 			execute(t, filepath.Join(dir, "anc"), "sha256sum", "-c", "SHA256SUMS")
+			execute(t, filepath.Join(dir, "anc", run.Dir()), "sha256sum", "-c", "SHA256SUMS")
 			theirs := papertest.Compile(t, dir)
 			ours := must(os.ReadFile(filepath.Join(build, "paper.pdf")))
 			if !strings.Contains(papertest.Text(t, theirs), author) {

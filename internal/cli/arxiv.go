@@ -13,6 +13,7 @@ import (
 	"sandpaper/internal/render"
 	"sandpaper/internal/store"
 	"sandpaper/internal/study"
+	"sandpaper/internal/verify"
 )
 
 func init() { commands = append(commands, arxivCommand) }
@@ -60,6 +61,13 @@ func (a *app) arxiv(ctx context.Context, run *store.Run, authors []study.Author)
 	titlePage := &run.Study.Config.Paper
 	if len(authors)+len(titlePage.Authors) == 0 {
 		return arxiv.ErrNoAuthors
+	}
+	report, err := verify.Run(ctx, run, verify.Options{})
+	if err != nil {
+		return err
+	}
+	if err := report.Err(); err != nil {
+		return fmt.Errorf("%w\nnothing was written: `sandpaper verify --run %s` shows all that must be fixed first", err, run.Name)
 	}
 	if len(authors) > 0 {
 		titlePage.Authors = authors

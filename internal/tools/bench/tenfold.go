@@ -18,7 +18,7 @@ import (
 const (
 	growth = 10
 	// Captions and references stand only once, so nine copies of the prose would fall short of ten times the words.
-	textCopies = 11
+	textCopies = 13
 )
 
 // grow makes a scratch study ten times its size. It copies each subject, engine,

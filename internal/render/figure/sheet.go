@@ -175,10 +175,11 @@ func (s *sheet) nothing(message string) {
 }
 
 func (s *sheet) checkGlyphs(text string, t typeStyle) {
-	var buffer sfnt.Buffer
+	buffer := buffers.Get().(*sfnt.Buffer)
+	defer buffers.Put(buffer)
 	face := t.face()
 	for _, r := range text {
-		if glyph, _ := face.Face.GlyphIndex(&buffer, r); glyph == 0 && s.err == nil {
+		if glyph, _ := face.Face.GlyphIndex(buffer, r); glyph == 0 && s.err == nil {
 			s.err = fmt.Errorf("the figures' font has no %#U, in %q: write it with other characters", r, text)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sort"
 	"strings"
+	"sync"
 	"unicode"
 
 	xfont "golang.org/x/image/font"
@@ -14,14 +15,18 @@ import (
 
 func (t typeStyle) width(text string) float64 { return advance(t.face(), text) }
 
+// buffers spares each label the several kilobytes that a glyph look-up works in.
+var buffers = sync.Pool{New: func() any { return new(sfnt.Buffer) }}
+
 // advance measures without kerning, since no edition kerns.
 func advance(face font.Face, text string) (sum float64) {
-	var buffer sfnt.Buffer
+	buffer := buffers.Get().(*sfnt.Buffer)
+	defer buffers.Put(buffer)
 	em := face.Face.UnitsPerEm()
 	for _, r := range text {
 		// A character that the font lacks is reported when the text is set.
-		glyph, _ := face.Face.GlyphIndex(&buffer, r)
-		units, _ := face.Face.GlyphAdvance(&buffer, glyph, fixed.Int26_6(em), xfont.HintingNone)
+		glyph, _ := face.Face.GlyphIndex(buffer, r)
+		units, _ := face.Face.GlyphAdvance(buffer, glyph, fixed.Int26_6(em), xfont.HintingNone)
 		sum += float64(units)
 	}
 	return sum * face.Font.Size.Points() / float64(em)

@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	_ "embed" // for the page's parts
 	"encoding/base64"
+	"encoding/json"
 	"html/template"
 	"strings"
 
@@ -34,7 +35,8 @@ type Evidence struct {
 
 // Render returns the text of paper.html.
 func Render(paper *doc.Paper, evidence Evidence) ([]byte, error) {
-	tableFiles, err := evidence.Results.Files()
+	tables := result.Set{Tables: evidence.Results.Tables} // facts.csv is large, and the trail holds its content
+	tableFiles, err := tables.Files()
 	if err != nil {
 		return nil, err
 	}
@@ -46,18 +48,25 @@ func Render(paper *doc.Paper, evidence Evidence) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	notice, abstract, body := w.render(paper.Notice), w.render(paper.Abstract), w.render(paper.Body)
+	trail, err := json.Marshal(w.trail)
+	if err != nil {
+		return nil, err
+	}
 	var out bytes.Buffer
-	// The style and the script are the program's own, and the writer escapes all text.
+	out.Grow(len(body) + len(trail) + len(body)/4 + len(css) + len(js))
+	// The style and the script are the program's own, the writer escapes all
+	// text, and json.Marshal escapes whatever could end a script.
 	err = page.Execute(&out, map[string]any{
 		"Paper":    paper,
 		"Policy":   "default-src 'none'; img-src data:; style-src " + hash(css) + "; script-src " + hash(js),
 		"Style":    template.CSS(css),
 		"Script":   template.JS(js),
-		"Notice":   template.HTML(w.render(paper.Notice)),
-		"Abstract": template.HTML(w.render(paper.Abstract)),
-		"Body":     template.HTML(w.render(paper.Body)),
+		"Notice":   template.HTML(notice),
+		"Abstract": template.HTML(abstract),
+		"Body":     template.HTML(body),
 		"Contents": contents(paper.Body),
-		"Trail":    w.trail,
+		"Trail":    template.JS(trail),
 	})
 	return out.Bytes(), err
 }

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 
+	"sandpaper/internal/cell"
 	"sandpaper/internal/evidence"
 	"sandpaper/internal/result"
 	"sandpaper/internal/study"
@@ -43,6 +44,7 @@ type analysis struct {
 
 	sessions map[sessionKey]*session
 	flaws    []*flaw
+	released map[cell.Name][]evidence.Release // rows.Releases, by engine
 
 	facts  map[string]*fact
 	rules  map[rule]string
@@ -52,6 +54,10 @@ type analysis struct {
 
 func derive(in Input) (*analysis, error) {
 	a := &analysis{run: in.Run, rows: in.Rows, facts: map[string]*fact{}, rules: map[rule]string{}}
+	a.released = map[cell.Name][]evidence.Release{}
+	for _, r := range in.Rows.Releases {
+		a.released[r.Engine] = append(a.released[r.Engine], r)
+	}
 	// Later steps read the facts of earlier ones.
 	for _, step := range []func(){
 		a.openSessions, a.scope, a.surface, a.leakage, a.stackability, a.replays, a.hosts,

@@ -77,8 +77,8 @@ func (a *analysis) lags() {
 func (a *analysis) measureLag(f *flaw, first evidence.Release, releases []evidence.Release, days, byTag *fact) {
 	disclosed, dated := f.disclosed.Value.Date()
 	// The study lists only some releases, so its earliest need not be the engine's.
-	isOldest := first.Provenance != evidence.Transcribed && !slices.ContainsFunc(a.rows.Releases, func(r evidence.Release) bool {
-		return r.Engine == f.engine && r.Committed.Known() && dayOf(r).Before(dayOf(first))
+	isOldest := first.Provenance != evidence.Transcribed && !slices.ContainsFunc(a.released[f.engine], func(r evidence.Release) bool {
+		return r.Committed.Known() && dayOf(r).Before(dayOf(first))
 	})
 	switch {
 	case !dated:

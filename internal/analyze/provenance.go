@@ -76,8 +76,9 @@ func (a *analysis) gaps() {
 	t := a.table("gaps", "name=Of", "topic", "shortfall", "consequence")
 	_, lastOfWindow := a.run.Window()
 	own := evidence.Filter(a.rows.Coverage, func(c evidence.Coverage) bool { return !c.Inherited() && c.Provenance != evidence.Transcribed })
-	for _, id := range distinct(each(own, func(c evidence.Coverage) string { return key(c.Name, c.Topic, c.Channel) })) {
-		c := own[slices.IndexFunc(own, func(c evidence.Coverage) bool { return key(c.Name, c.Topic, c.Channel) == id })]
+	ids := each(own, func(c evidence.Coverage) string { return key(c.Name, c.Topic, c.Channel) })
+	for _, id := range distinct(ids) {
+		c := own[slices.Index(ids, id)]
 		last, standing := a.run.AsOf, a.latest(c.Topic, c.Name)
 		if c.Topic == evidence.OnAdvisories {
 			last, standing = lastOfWindow, a.inWindow(c.Topic, c.Name)

@@ -30,7 +30,7 @@ func (a *analysis) releases() {
 
 // releasesOf lists the releases of one source that the run can see.
 func (a *analysis) releasesOf(engine cell.Name, source cover) []evidence.Release {
-	return evidence.Filter(a.rows.Releases, func(r evidence.Release) bool { return r.Engine == engine && source.holds(r) && a.sees(r) })
+	return evidence.Filter(a.released[engine], func(r evidence.Release) bool { return source.holds(r) && a.sees(r) })
 }
 
 // sees reports whether a release was made by the as-of date, or for want of a date, seen by then.
@@ -44,10 +44,10 @@ func (a *analysis) sees(r evidence.Release) bool {
 
 // release looks up a dated release by its tag or version, which needs no coverage.
 func (a *analysis) release(engine cell.Name, tag string) (evidence.Release, bool) {
-	usable := func(r evidence.Release) bool { return r.Engine == engine && r.Committed.Known() && a.sees(r) }
-	rows := freshest(a.rows.Releases, func(r evidence.Release) bool { return r.Tag == tag && usable(r) })
+	usable := func(r evidence.Release) bool { return r.Committed.Known() && a.sees(r) }
+	rows := freshest(a.released[engine], func(r evidence.Release) bool { return r.Tag == tag && usable(r) })
 	if wanted, ok := parseVersion(tag); ok && len(rows) == 0 {
-		rows = freshest(a.rows.Releases, func(r evidence.Release) bool {
+		rows = freshest(a.released[engine], func(r evidence.Release) bool {
 			if !usable(r) {
 				return false
 			}

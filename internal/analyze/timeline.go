@@ -23,7 +23,7 @@ func (a *analysis) timeline() {
 		add := func(kind, name string, day, detail *fact) {
 			events = append(events, []*fact{label(e.Name), label(kind), label(name), day, detail})
 		}
-		for _, release := range freshest(a.rows.Releases, func(r evidence.Release) bool { return r.Engine == e.Name && shown(r.Committed) }) {
+		for _, release := range freshest(a.released[e.Name], func(r evidence.Release) bool { return shown(r.Committed) }) {
 			add("release", release.Tag, a.fact(r, "release", e.Name, release.Tag, "date").from(release.Origin).is(date(dayOf(release))), label(""))
 		}
 		for _, f := range a.recentFlaws(e.Name) {

@@ -170,10 +170,19 @@ func digitsToGroup(table *result.Table, column int) int {
 	return groupedDigits
 }
 
+// isNumeric allows words such as "inconclusive" among the numbers, but no dates, versions or text.
 func isNumeric(table *result.Table, column int) bool {
-	return slices.ContainsFunc(table.Rows, func(row []result.Cell) bool {
-		return row[column].Fact != nil && isNumber(row[column].Fact)
-	})
+	numbers := false
+	for _, row := range table.Rows {
+		switch fact := row[column].Fact; {
+		case fact == nil:
+		case isNumber(fact):
+			numbers = true
+		case fact.Kind != result.Word:
+			return false
+		}
+	}
+	return numbers
 }
 
 func (s *cellSetter) text(c result.Cell, digitsToGroup int) doc.Text {

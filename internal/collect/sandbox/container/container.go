@@ -59,11 +59,14 @@ func (e Engine) make(ctx context.Context, site *local.Site, command local.Progra
 	})
 	made := err == nil
 	site.Defer(func(ctx context.Context) error {
-		// A command that failed may have made it all the same.
-		if _, err := e.Client.Output(ctx, kind, "rm", "--force", name); err != nil && made {
-			return fmt.Errorf("removing the %s %s: %w", kind, name, err)
-		}
-		return nil
+		// Removal can race with the engine's own cleanup of a container that has just ended.
+		return local.Retry(ctx, func() error {
+			// A command that failed may have made it all the same.
+			if _, err := e.Client.Output(ctx, kind, "rm", "--force", name); err != nil && made {
+				return fmt.Errorf("removing the %s %s: %w", kind, name, err)
+			}
+			return nil
+		})
 	})
 	return id, err
 }

@@ -4,8 +4,8 @@ package sandpaper
 
 import "embed"
 
-// Study is the manuscript, the runs, their figures and the manual, as they were
-// when the program was compiled.
+// Study is the manuscript, the runs, their figures, the manual and the credits, as
+// they were when the program was compiled.
 //
-//go:embed paper data figures docs
+//go:embed paper data figures docs NOTICE
 var Study embed.FS

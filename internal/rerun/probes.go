@@ -1,6 +1,7 @@
 package rerun
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/netip"
@@ -72,11 +73,12 @@ func (p Probes) subject(ctx context.Context, run *store.Run, name cell.Name, off
 
 	// A skip is recorded only where nothing else would explain the empty cells.
 	explained := described.Assume != "" || slices.ContainsFunc(rows.Replays, func(r evidence.Replay) bool { return r.Subject == name })
-	if err := check(ctx, *subject, p.Timeout); err != nil && explained {
-		return "", err
+	unready := check(ctx, *subject, p.Timeout)
+	if unready != nil && explained {
+		return "", unready
 	}
 	if plan.Probe, err = probes.FindProbe(ctx); err != nil {
-		return "", err
+		return "", cmp.Or(unready, err)
 	}
 	fresh, err := p.Measure(ctx, plan)
 	if err != nil {

@@ -1,14 +1,19 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-var isLicence = regexp.MustCompile(`(?i)^(licen[cs]e|unlicense|copying|notice|patents)([.-]|$)`).MatchString
+var licenceName = regexp.MustCompile(`(?i)^(licen[cs]e|unlicense|copying|notice|patents)([.-]|$)`)
+
+func isLicence(name string) bool { return licenceName.MatchString(name) && path.Ext(name) != ".go" }
 
 // ownDocuments returns the project's licences and README.
 func ownDocuments(root string) ([]member, error) {
@@ -40,7 +45,12 @@ func (t target) licences() ([]member, error) {
 		if found == nil {
 			return nil, fmt.Errorf("%s has no licence file in %s, so it cannot be shipped", module, dir)
 		}
-		licences = append(licences, found...)
+		// Some modules' LICENSE only points into this folder.
+		further, err := gather(filepath.Join(dir, "licenses"), path.Join("licenses", module, "licenses"), 0o644, func(string) bool { return true })
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		licences = slices.Concat(licences, found, further)
 	}
 	return licences, nil
 }

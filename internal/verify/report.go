@@ -8,6 +8,7 @@ import (
 
 	"sandpaper/internal/cell"
 	"sandpaper/internal/fault"
+	"sandpaper/internal/plain"
 )
 
 // Report is the outcome of verifying one run.
@@ -116,7 +117,7 @@ func (r *Report) Err() error {
 	if len(failures) > 1 {
 		first += fmt.Sprintf(" (the first of %d failures)", len(failures))
 	}
-	return fault.Unmetf("run %s does not verify: %s", r.Run, first)
+	return fault.Unmetf("run %s does not verify: %s", r.Run, plain.Line(first))
 }
 
 // resavedShown keeps a checkout in which every file has other line ends from burying a failure.
@@ -135,7 +136,11 @@ func (r *Report) Print(w io.Writer) error {
 					continue
 				}
 			}
-			text := strings.ReplaceAll(strings.ReplaceAll(f.String(), "\n\n", "\n"), "\n", indent+"  ")
+			var lines []string
+			for line := range strings.FieldsFuncSeq(f.String(), func(r rune) bool { return r == '\n' }) {
+				lines = append(lines, plain.Line(line))
+			}
+			text := strings.Join(lines, indent+"  ")
 			if !f.Fails {
 				text = "notice: " + text
 			}

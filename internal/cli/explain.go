@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sandpaper/internal/explain"
+)
+
+func init() { commands = append(commands, explainCommand) }
+
+func explainCommand(a *app) *cobra.Command {
+	var asJSON, all bool
+	cmd := &cobra.Command{
+		Use:   "explain KEY",
+		Short: "Trace a number, a table or a figure to its raw rows",
+		Long: `Explain prints a fact's value, the rule that gave it, the facts that it is computed
+from, the raw rows below those with their file, line, provenance and upstream link,
+and where the paper uses it.
+
+KEY is a key of facts.csv, or a table or figure by its number or its name.
+"sandpaper list" shows them all.`,
+		Example: "  sandpaper explain cve.all.window\n  sandpaper explain figure 5\n  sandpaper explain table:pins --all",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return usageError(cmd, errors.New("say what to explain: a key, a table or a figure"))
+			}
+			run, err := a.run()
+			if err != nil {
+				return err
+			}
+			explainer, err := explain.Open(run)
+			if err != nil {
+				return err
+			}
+			explanation, err := explainer.Explain(strings.Join(args, " "))
+			if err != nil {
+				return err
+			}
+			a.warn(explanation.Warnings)
+			if asJSON {
+				return a.printJSON(explanation)
+			}
+			return explanation.Print(a.stdout, all)
+		},
+		ValidArgsFunction: a.completeKeys,
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, which leaves nothing out")
+	cmd.Flags().BoolVar(&all, "all", false, "print every fact and row of a long list")
+	return cmd
+}
+
+func (a *app) warn(warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(a.stderr, "warning:", warning)
+	}
+}
+
+func (a *app) completeKeys(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	if run, err := a.run(); err == nil {
+		if results, err := run.Results(); err == nil {
+			return results.Keys(), cobra.ShellCompDirectiveNoFileComp
+		}
+	}
+	return nil, cobra.ShellCompDirectiveNoFileComp
+}

@@ -1,0 +1,142 @@
+package explain
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"sandpaper/internal/cell"
+	"sandpaper/internal/plain"
+	"sandpaper/internal/store"
+)
+
+// Listing is what there is to ask about.
+type Listing struct {
+	Runs     []RunEntry     `json:"runs"`
+	Subjects []SubjectEntry `json:"subjects"`
+	// The rest is of this run.
+	Run      cell.Name    `json:"run"`
+	Floats   []FloatEntry `json:"floats"`
+	Keys     []Fact       `json:"keys"`
+	Warnings []string     `json:"warnings"`
+}
+
+// RunEntry is one run of the study.
+type RunEntry struct {
+	Name     cell.Name   `json:"name"`
+	AsOf     cell.Date   `json:"as_of"`
+	Base     cell.Name   `json:"base"`
+	Default  bool        `json:"default"`
+	Subjects []cell.Name `json:"subjects"`
+}
+
+// SubjectEntry is one subject of study.toml.
+type SubjectEntry struct {
+	Name    cell.Name `json:"name"`
+	Engine  cell.Name `json:"engine"`
+	Product bool      `json:"product"`
+}
+
+// FloatEntry is a table or a figure.
+type FloatEntry struct {
+	Key   string `json:"key"`
+	Title string `json:"title"` // empty if the paper does not print it
+}
+
+// List names the study's runs and subjects, and those keys of one run that hold
+// filter. A run that cannot be read is a warning, unless it was asked for by name.
+func List(study *store.Study, runName, filter string) (*Listing, error) {
+	names, err := study.Runs()
+	if err != nil {
+		return nil, err
+	}
+	l := &Listing{Runs: []RunEntry{}, Subjects: []SubjectEntry{}, Floats: []FloatEntry{}, Keys: []Fact{}, Warnings: []string{}}
+	for _, name := range names {
+		if run, err := study.Run(string(name)); err != nil {
+			l.Warnings = append(l.Warnings, err.Error())
+		} else {
+			l.Runs = append(l.Runs, RunEntry{name, run.AsOf, run.Base, name == study.Config.DefaultRun, run.SubjectNames()})
+		}
+	}
+	for _, subject := range study.Config.Scope().Subjects {
+		l.Subjects = append(l.Subjects, SubjectEntry{subject.Name, subject.Engine, subject.Product})
+	}
+	if err := l.addKeys(study, runName, strings.ToLower(filter)); err != nil && runName != "" {
+		return nil, err
+	} else if err != nil && !slices.Contains(l.Warnings, err.Error()) {
+		l.Warnings = append(l.Warnings, err.Error())
+	}
+	return l, nil
+}
+
+func (l *Listing) addKeys(study *store.Study, runName, filter string) error {
+	run, err := study.Run(runName)
+	if err != nil {
+		return err
+	}
+	e, err := Open(run)
+	if err != nil {
+		return err
+	}
+	l.Run = run.Name
+	for _, f := range e.floats {
+		if strings.Contains(f.key(), filter) {
+			l.Floats = append(l.Floats, FloatEntry{f.key(), f.title()})
+		}
+	}
+	for _, fact := range e.results.Facts {
+		if strings.Contains(strings.ToLower(fact.Key), filter) {
+			l.Keys = append(l.Keys, brief(&fact))
+		}
+	}
+	return nil
+}
+
+// PrintStudy writes the runs and the subjects.
+func (l *Listing) PrintStudy(w io.Writer) error {
+	p := &printer{Writer: tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)}
+	p.line("Runs")
+	for _, run := range l.Runs {
+		about := plain.Count(len(run.Subjects), "subject")
+		if run.Base != "" {
+			about += ", based on " + string(run.Base)
+		}
+		if run.Default {
+			about += "; the default"
+		}
+		p.line("  %s\tas of %s\t%s", run.Name, run.AsOf, about)
+	}
+	p.line("\nSubjects")
+	for _, subject := range l.Subjects {
+		about := "the control, with no sandbox"
+		if subject.Product {
+			about = "a product on " + string(subject.Engine)
+		} else if subject.Engine != "" {
+			about = "the bare engine " + string(subject.Engine)
+		}
+		p.line("  %s\t%s", subject.Name, about)
+	}
+	p.line("")
+	return p.Flush()
+}
+
+// PrintKeys writes the keys that explain takes.
+func (l *Listing) PrintKeys(w io.Writer) error {
+	p := &printer{Writer: tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)}
+	if len(l.Floats) > 0 {
+		p.line("Tables and figures of run %s", l.Run)
+		for _, f := range l.Floats {
+			p.line("  %s\t%s", f.Key, cmp.Or(f.Title, "not printed"))
+		}
+		p.line("")
+	}
+	if len(l.Keys) > 0 {
+		p.line("Facts of run %s", l.Run)
+	}
+	for _, f := range l.Keys {
+		p.line("  %s = %s", f.Key, plain.Marked(string(f.Value), string(f.Mark)))
+	}
+	return p.Flush()
+}

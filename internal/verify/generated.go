@@ -92,16 +92,22 @@ func compareTable(name string, wantData, gotData []byte) []Finding {
 	return findings
 }
 
-// oneDecimal stops at one decimal, since 1.10 may be a version, and not 1.1.
-var oneDecimal = regexp.MustCompile(`^(-?\d+)[.,](\d)$`)
+var (
+	// oneDecimal stops at one decimal, since 1.10 may be a version, and not 1.1.
+	oneDecimal = regexp.MustCompile(`^(-?\d+)[.,](\d)$`)
+	// dateLike leaves out plain numbers, and times of day other than midnight.
+	dateLike = regexp.MustCompile(`^(?:[A-Za-z]+, )?\w{1,9}[-/. ]\w{1,9},?[-/. ]\d{1,4}(?: 0?0:00(?::00)?)?$`)
+)
 
 // plainSpelling undoes what a spreadsheet does to dates and decimals.
 func plainSpelling(value string) string {
 	if m := oneDecimal.FindStringSubmatch(value); m != nil {
 		return strings.TrimSuffix(m[1]+"."+m[2], ".0")
 	}
-	if day, err := cell.ParseDate(value); err == nil && strings.ContainsAny(value, "-/. ") && !strings.Contains(value, "T") {
-		return day.String()
+	if dateLike.MatchString(value) {
+		if day, err := cell.ParseDate(value); err == nil {
+			return day.String()
+		}
 	}
 	return value
 }

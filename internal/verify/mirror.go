@@ -31,6 +31,11 @@ func checkMirror(ctx context.Context, run *store.Run, rows *evidence.Set, mirror
 			l.unread[refOf(origin.File, origin.Line)] = "they come from advisory records, or cite no repository that was read"
 		}
 	}
+	for _, fix := range rows.Fixes {
+		if fix.Provenance.IsLabel() { // its date and release were collected
+			l.unread[refOf(fix.File, fix.Line)] = "no repository that was read covers them"
+		}
+	}
 	total := len(l.unread)
 	if total == 0 {
 		return skipped(mirrorCheck, "the run has no collected rows"), nil
@@ -83,7 +88,7 @@ func (l *ledger) enter(run *store.Run, reading *repos.Rereading) error {
 
 func (l *ledger) compare(file string, reading *repos.Rereading, want, got *csvfile.Grid) {
 	c := comparison{file: file, authority: mirrored}
-	partner := c.pair(want.Records, got.Records)
+	partner := pair(want.Records, got.Records)
 	var findings []Finding
 	for i, record := range got.Records {
 		differences := []Finding{c.wholeRow(Added, record, "is not in "+reading.Repository)}
@@ -127,7 +132,11 @@ func (l *ledger) unchecked() []Finding {
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
 		file, reason, _ := strings.Cut(key, "\n")
 		lines := strings.ReplaceAll(groups[key].Merged().String(), file+":", "")
-		findings = append(findings, finding(Unchecked, file, 0, "not checked on lines %s: %s", strings.ReplaceAll(lines, " ", ", "), reason))
+		noun := "lines"
+		if len(groups[key]) == 1 {
+			noun = "line"
+		}
+		findings = append(findings, finding(Unchecked, file, 0, "not checked on %s %s: %s", noun, strings.ReplaceAll(lines, " ", ", "), reason))
 	}
 	return findings
 }

@@ -27,7 +27,7 @@ type comparison struct {
 
 // rows returns the cells and rows that differ, and whether the rows that both have are in another order.
 func (c comparison) rows(want, got *csvfile.Grid) (findings []Finding, reordered bool) {
-	partner := c.pair(want.Records, got.Records)
+	partner := pair(c.respelt(want.Records), c.respelt(got.Records))
 	paired := make([]bool, len(want.Records))
 	last := -1
 	for i, record := range got.Records {
@@ -50,16 +50,33 @@ func (c comparison) rows(want, got *csvfile.Grid) (findings []Finding, reordered
 	return shorten(findings), reordered
 }
 
+func (c comparison) respelt(records []csvfile.Record) []csvfile.Record {
+	if c.spelling == nil {
+		return records
+	}
+	plain := make([]csvfile.Record, len(records))
+	for i, record := range records {
+		for _, value := range record.Cells {
+			plain[i].Cells = append(plain[i].Cells, c.spelling(value))
+		}
+	}
+	return plain
+}
+
 // pair gives for each row of got the index of its counterpart in want, or -1.
-func (c comparison) pair(want, got []csvfile.Record) []int {
+func pair(want, got []csvfile.Record) []int {
 	partner, taken := slices.Repeat([]int{-1}, len(got)), make([]bool, len(want))
 	free := map[string][]int{}
 	for i, record := range want {
-		key := strings.Join(record.Cells, "\x00")
-		free[key] = append(free[key], i)
+		if i < len(got) && slices.Equal(record.Cells, got[i].Cells) {
+			partner[i], taken[i] = i, true
+		} else {
+			key := strings.Join(record.Cells, "\x00")
+			free[key] = append(free[key], i)
+		}
 	}
 	for i, record := range got {
-		if key := strings.Join(record.Cells, "\x00"); len(free[key]) > 0 {
+		if key := strings.Join(record.Cells, "\x00"); partner[i] < 0 && len(free[key]) > 0 {
 			partner[i], taken[free[key][0]], free[key] = free[key][0], true, free[key][1:]
 		}
 	}
@@ -84,10 +101,11 @@ func (c comparison) pair(want, got []csvfile.Record) []int {
 			}
 		}
 		if best < 0 && len(want) == len(got) {
-			best = 0
+			best = slices.Index(left, i)
 		}
 		if best >= 0 {
-			partner[i], left = left[best], slices.Delete(left, best, best+1)
+			partner[i] = left[best]
+			left = slices.Delete(left, best, best+1)
 		}
 	}
 	return partner

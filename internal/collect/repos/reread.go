@@ -18,7 +18,7 @@ import (
 // A Rereading is one question that a run has answered, asked again at the commit that the answer cites.
 type Rereading struct {
 	Repository string
-	// Recorded and Fresh hold only collected rows. Fresh is empty if Err is set.
+	// Recorded and Fresh hold only rows that were read from git. Fresh is empty if Err is set.
 	Recorded, Fresh evidence.Set
 	Err             error
 	// Doubt, if set, is why a difference may come from the mirror and not from the run.
@@ -156,7 +156,12 @@ func answered(rows *evidence.Set, q evidence.Coverage, body string) (picked evid
 	switch q.Topic {
 	case evidence.OnReleases:
 		picked.Releases = evidence.Filter(rows.Releases, func(r evidence.Release) bool { return wanted(r.Engine, r.Origin) })
-		picked.Fixes = evidence.Filter(rows.Fixes, func(r evidence.Fix) bool { return wanted(r.Engine, r.Origin) })
+		picked.Fixes = evidence.Filter(rows.Fixes, func(r evidence.Fix) bool {
+			if r.Provenance.IsLabel() { // a label names the commit, and git gives the rest
+				r.Provenance = evidence.Collected
+			}
+			return wanted(r.Engine, r.Origin)
+		})
 	case evidence.OnPin:
 		picked.Pins = evidence.Filter(rows.Pins, func(r evidence.Pin) bool { return wanted(r.Subject, r.Origin) })
 		picked.Ancestry = evidence.Filter(rows.Ancestry, func(r evidence.Ancestry) bool { return wanted(r.Subject, r.Origin) })

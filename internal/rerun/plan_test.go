@@ -27,14 +27,14 @@ func start(s *store.Study, name cell.Name, asOf string, base cell.Name, subjects
 func TestBase(t *testing.T) {
 	s := must(store.Open(testkit.Study(t)))
 	products := s.Config.Products()
-	start(s, "a-copy", "2026-08-19", "update", append(products, "host")...)
+	start(s, "whole", "2029-12-31", "update", append(products, "host")...)
 	start(s, "one-product", "2030-01-01", "", products[0])
 	start(s, "no-product", "2030-01-02", "", "host")
 	s.Config.Subjects = append(s.Config.Subjects, study.Subject{SubjectInfo: study.SubjectInfo{Name: "added", Product: true}})
 
-	for today, want := range map[string]string{"2020-01-01": "", "2026-05-21": "replication", "2026-08-18": "replication", "2030-06-01": "a-copy"} {
+	for today, want := range map[string]string{"2020-01-01": "", "2026-05-21": "replication", "2026-08-18": "replication", "2030-06-01": "whole"} {
 		plan := must(Choose(s, Request{Today: day(today)}))
-		if plan.Base != want || plan.Name != today || !slices.Contains(plan.Subjects, "added") || slices.Contains(plan.Subjects, "host") != (want == "a-copy") {
+		if plan.Base != want || plan.Name != today || !slices.Contains(plan.Subjects, "added") || slices.Contains(plan.Subjects, "host") != (want == "whole") {
 			t.Errorf("on %s: got %+v, want the base %q", today, plan, want)
 		}
 	}

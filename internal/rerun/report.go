@@ -8,9 +8,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"sandpaper/internal/collect/probe"
 	"sandpaper/internal/evidence"
 	"sandpaper/internal/fault"
+	"sandpaper/internal/plain"
 	"sandpaper/internal/result"
 	"sandpaper/internal/store"
 )
@@ -31,7 +31,7 @@ func (p page) heading(format string, args ...any) { fmt.Fprintf(p, "\n"+format+"
 // line writes cells as plain text, whatever the evidence holds.
 func (p page) line(cells ...string) {
 	for i := range cells {
-		cells[i] = probe.Printable(cells[i])
+		cells[i] = plain.Line(cells[i])
 	}
 	fmt.Fprintf(p, "  %s\n", strings.Join(cells, "\t"))
 }
@@ -39,8 +39,7 @@ func (p page) line(cells ...string) {
 // block keeps the lines of text and their indents.
 func (p page) block(text string) {
 	for line := range strings.Lines(text) {
-		indent := strings.Repeat(" ", len(line)-len(strings.TrimLeft(line, " ")))
-		fmt.Fprintln(p, strings.TrimRight("    "+indent+probe.Printable(line), " "))
+		fmt.Fprintln(p, strings.TrimRight("    "+plain.Line(line), " "))
 	}
 }
 
@@ -124,8 +123,8 @@ func (r Report) table(name string, columns ...string) [][]string {
 
 // shown keeps a value's mark with it, so that a lower bound is not read as a count.
 func shown(c result.Cell) string {
-	if c.Fact != nil && c.Fact.Mark != result.Unmarked && c.Value.Known() {
-		return fmt.Sprintf("%s (%s)", c.Value, c.Fact.Mark)
+	if c.Fact != nil && c.Value.Known() {
+		return plain.Marked(string(c.Value), string(c.Fact.Mark))
 	}
 	return string(c.Value)
 }
@@ -137,7 +136,7 @@ func (r Report) changed(p page) {
 	p.heading("Changed since run %s", r.Run.Base)
 	changed, gained := r.table("differences", "result", "base", "now"), r.table("differences-gained", "result", "now")
 	for _, row := range changed {
-		p.line(row[0], row[1]+" -> "+row[2])
+		p.line(row[0], row[1]+" → "+row[2])
 	}
 	for _, row := range gained {
 		p.line(row[0], "new: "+row[1])

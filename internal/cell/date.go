@@ -22,9 +22,16 @@ func DateOf(t time.Time) Date {
 	return Date{int(time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() / secondsPerDay)}
 }
 
-var timeLayouts = []string{
-	time.RFC3339, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05", "2006-01-02 15:04",
-}
+var timeLayouts = func() (layouts []string) {
+	for _, day := range []string{"2006-01-02T", "2006-01-02 ", "2006/01/02 "} {
+		for _, clock := range []string{"15:04:05", "15:04"} {
+			for _, zone := range []string{"Z07:00", "", "Z0700", "Z07", " Z07:00", " Z0700", " UTC"} {
+				layouts = append(layouts, day+clock+zone)
+			}
+		}
+	}
+	return layouts
+}()
 
 var dateLayouts = append([]string{
 	"2006-1-2", "2006/1/2", "2006.1.2", "20060102",
@@ -32,7 +39,10 @@ var dateLayouts = append([]string{
 	"Monday, January 2, 2006", "Monday, 2 January 2006",
 }, timeLayouts...)
 
-var yearLast = regexp.MustCompile(`^(\d{1,2})[/.-](\d{1,2})[/.-](\d{4})(?: 0?0:00(?::00)?)?$`)
+var (
+	yearLast  = regexp.MustCompile(`^(\d{1,2})[/.-](\d{1,2})[/.-](\d{4})(?: 0?0:00(?::00)?)?$`)
+	shortYear = regexp.MustCompile(`^\d{1,2}[/.-]\d{1,2}[/.-]\d{1,2}$`)
+)
 
 // ParseDate reads any spelling that names exactly one day.
 func ParseDate(s string) (Date, error) {
@@ -40,16 +50,19 @@ func ParseDate(s string) (Date, error) {
 		return DateOf(t), nil
 	}
 	if m := yearLast.FindStringSubmatch(s); m != nil {
-		dayFirst, dayErr := time.Parse("2 1 2006", strings.Join(m[1:], " "))
-		monthFirst, monthErr := time.Parse("1 2 2006", strings.Join(m[1:], " "))
+		dayFirst, isDayFirst := parseAny([]string{"2 1 2006"}, strings.Join(m[1:], " "))
+		monthFirst, isMonthFirst := parseAny([]string{"1 2 2006"}, strings.Join(m[1:], " "))
 		switch {
-		case dayErr == nil && monthErr == nil && !dayFirst.Equal(monthFirst):
+		case isDayFirst && isMonthFirst && !dayFirst.Equal(monthFirst):
 			return Date{}, fmt.Errorf("%q is ambiguous: write %s or %s", s, DateOf(dayFirst), DateOf(monthFirst))
-		case dayErr == nil:
+		case isDayFirst:
 			return DateOf(dayFirst), nil
-		case monthErr == nil:
+		case isMonthFirst:
 			return DateOf(monthFirst), nil
 		}
+	}
+	if shortYear.MatchString(s) {
+		return Date{}, fmt.Errorf("%q is ambiguous, since its year has two digits: write it as YYYY-MM-DD", s)
 	}
 	if _, err := strconv.Atoi(s); err == nil && len(s) == 5 {
 		return Date{}, fmt.Errorf("%q looks like a spreadsheet's day number: format the column as YYYY-MM-DD", s)
@@ -57,10 +70,11 @@ func ParseDate(s string) (Date, error) {
 	return Date{}, fmt.Errorf("%q is not a date: write it as YYYY-MM-DD", s)
 }
 
+// parseAny refuses the years before 1970, in which programs put an empty date.
 func parseAny(layouts []string, s string) (time.Time, bool) {
 	for _, layout := range layouts {
 		if t, err := time.Parse(layout, s); err == nil {
-			return t, true
+			return t, t.Unix() >= 0 && t.UTC().Year() <= 9999
 		}
 	}
 	return time.Time{}, false

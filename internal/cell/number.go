@@ -16,13 +16,29 @@ var (
 	oneGroup    = regexp.MustCompile(`^[+-]?\d{1,3}[.,]\d{3}$`)
 	grouped     = regexp.MustCompile(`^[+-]?\d{1,3}(?:(?:,\d{3}){2,}|(?:\.\d{3}){2,}|(?:[ '’\x{a0}\x{202f}]\d{3})+)$`)
 	notDigits   = regexp.MustCompile(`[^\d-]`)
-	tenths      = regexp.MustCompile(`^(\d{1,2})(?:[.,](\d)0?)?$`)
+	tenths      = regexp.MustCompile(`^(\d{1,2})(?:[.,](\d)0*)?$`)
+	scientific  = regexp.MustCompile(`^([+-]?\d)(?:[.,](\d+))?[eE]\+?(\d{1,2})$`)
 )
+
+// withoutExponent turns 3.500E+03 into 3500. It leaves 3.5E+03, which may be 3512 rounded.
+func withoutExponent(s string) string {
+	m := scientific.FindStringSubmatch(s)
+	if m == nil {
+		return s
+	}
+	places, _ := strconv.Atoi(m[3])
+	if places > len(m[2]) {
+		return s
+	}
+	return strings.TrimSuffix(m[1]+m[2][:places]+"."+strings.TrimRight(m[2][places:], "0"), ".")
+}
 
 // ParseInt reads a whole number in base ten, whatever zeros lead it.
 func ParseInt(text string) (int, error) {
-	s := strings.Replace(text, "−", "-", 1)
+	s := withoutExponent(strings.Replace(text, "−", "-", 1))
 	switch {
+	case scientific.MatchString(s):
+		return 0, fmt.Errorf("%q may have been rounded by a spreadsheet: write all of its digits", text)
 	case oneGroup.MatchString(s):
 		return 0, fmt.Errorf("%q is ambiguous, since the mark may group thousands or start decimals: write digits only", text)
 	case grouped.MatchString(s):
@@ -67,12 +83,15 @@ func (s Score) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // UnmarshalText takes a decimal point or a decimal comma.
 func (s *Score) UnmarshalText(text []byte) error {
-	if m := tenths.FindSubmatch(text); m != nil {
-		whole, _ := strconv.Atoi(string(m[1]))
-		tenth, _ := strconv.Atoi("0" + string(m[2]))
+	if m := tenths.FindStringSubmatch(withoutExponent(string(text))); m != nil {
+		whole, _ := strconv.Atoi(m[1])
+		tenth, _ := strconv.Atoi("0" + m[2])
 		if *s = Score(whole*10 + tenth); *s <= highestScore {
 			return nil
 		}
+	}
+	if madeDate.Match(text) {
+		return fmt.Errorf("%q looks like a score that a spreadsheet turned into a date: restore it", text)
 	}
 	return fmt.Errorf("%q is not a CVSS score: write 0.0 to 10.0, with one decimal", text)
 }

@@ -1,19 +1,21 @@
 package cell
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // ParseWord sets word to the one in vocabulary that text spells, in any letter case.
 func ParseWord[W ~string](word *W, text []byte, vocabulary ...W) error {
 	i := slices.IndexFunc(vocabulary, func(w W) bool { return strings.EqualFold(string(w), string(text)) })
 	if i < 0 {
-		choices := make([]string, len(vocabulary))
-		for i, w := range vocabulary {
-			choices[i] = string(w)
+		var choices []string
+		for _, w := range vocabulary {
+			choices = append(choices, cmp.Or(string(w), `""`))
 		}
 		return fmt.Errorf("%q is not a known value: write one of %s", text, strings.Join(choices, ", "))
 	}
@@ -99,8 +101,8 @@ func (l List) String() string { return strings.Join(l, " ") }
 // MarshalText joins the words.
 func (l List) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
 
-// UnmarshalText splits the words.
+// UnmarshalText also splits at the commas and semicolons that people type between words.
 func (l *List) UnmarshalText(text []byte) error {
-	*l = strings.Fields(string(text))
+	*l = strings.FieldsFunc(string(text), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
 	return nil
 }

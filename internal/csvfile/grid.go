@@ -1,7 +1,6 @@
 package csvfile
 
 import (
-	"bytes"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -16,10 +15,12 @@ import (
 const (
 	MaxRows     = 200_000
 	MaxColumns  = 1_000
-	MaxCellSize = 64 << 10
+	MaxCells    = 3_000_000
+	MaxCellSize = 1 << 20
 
 	// headerSearch is how many rows of title may stand above the header.
 	headerSearch = 20
+	headerBytes  = 16 << 10
 	separators   = ",;\t|"
 )
 
@@ -29,6 +30,9 @@ type Grid struct {
 	HeaderLine int
 	Records    []Record
 }
+
+// Column returns the index of the named column, or -1.
+func (g *Grid) Column(name string) int { return slices.Index(g.Header, fold(name)) }
 
 // Record is one row, as wide as the header.
 type Record struct {
@@ -64,10 +68,13 @@ func findHeader(text string, wanted []string) (separator rune, line int) {
 			break
 		}
 		for _, s := range separators {
-			cells, _ := newReader(candidate[:min(len(candidate), MaxCellSize)], s).Read()
+			cells, _ := newReader(candidate[:min(len(candidate), headerBytes)], s).Read()
+			for i, c := range cells {
+				cells[i] = fold(c)
+			}
 			found := 0
 			for _, column := range wanted {
-				if slices.ContainsFunc(cells, func(c string) bool { return fold(c) == fold(column) }) {
+				if slices.Contains(cells, fold(column)) {
 					found++
 				}
 			}
@@ -97,18 +104,14 @@ func fold(column string) string {
 var spaceAfterQuote = regexp.MustCompile(`(?m)([^"])" +([,;\t|]|$)`)
 
 func (g *Grid) scan(name, text string, separator rune, wanted []string) error {
-	line := g.HeaderLine
-	for physical := range strings.Lines(text) {
-		// Checked before parsing, which would take 40 bytes for each empty cell.
-		if strings.Count(physical, string(separator)) > MaxColumns {
-			return fault.At(name, line, "has more than the limit of %d columns", MaxColumns)
-		}
-		line++
+	if offset := tooWide(text, byte(separator)); offset >= 0 {
+		return fault.At(name, g.HeaderLine+strings.Count(text[:offset], "\n"), "has more than the limit of %d columns: delete those that are not needed", MaxColumns)
 	}
 	if strings.Contains(text, `" `) {
 		text = spaceAfterQuote.ReplaceAllString(text, `$1"$2`)
 	}
 	reader := newReader(text, separator)
+	reader.ReuseRecord = true
 	for {
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -129,6 +132,26 @@ func (g *Grid) scan(name, text string, separator rune, wanted []string) error {
 	}
 }
 
+// tooWide returns where a row passes MaxColumns, or -1. It runs before parsing,
+// which would take 40 bytes for each empty cell.
+func tooWide(text string, separator byte) (offset int) {
+	columns, quoted := 1, false
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '\n':
+			columns = 1
+		case c == separator:
+			if columns++; columns > MaxColumns {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
 func (g *Grid) setHeader(name string, cells, wanted []string) error {
 	var others []string
 	for _, c := range cells {
@@ -142,7 +165,7 @@ func (g *Grid) setHeader(name string, cells, wanted []string) error {
 		g.Header = append(g.Header, column)
 	}
 	for _, column := range wanted {
-		if slices.Contains(g.Header, fold(column)) {
+		if g.Column(column) >= 0 {
 			continue
 		}
 		if misspelt, ok := fault.Nearest(column, others); ok {
@@ -157,64 +180,29 @@ func (g *Grid) add(name string, line int, cells []string) error {
 	filled := 0
 	for i, c := range cells {
 		if len(c) > MaxCellSize {
-			return fault.At(name, line, "has a cell longer than the limit of %d KiB: look for a quote that is not closed", MaxCellSize>>10)
+			return fault.At(name, line, "has a cell longer than the limit of %d MiB: look for a quote that is not closed", MaxCellSize>>20)
 		}
 		if cells[i] = unguard(strings.TrimSpace(c)); cells[i] != "" {
 			filled = i + 1
 		}
+	}
+	if filled == 0 {
+		return nil
 	}
 	named := len(g.Header)
 	for named > 0 && g.Header[named-1] == "" {
 		named--
 	}
 	switch {
-	case filled == 0:
-		return nil
 	case filled > named:
 		return fault.At(name, line, "has %d cells, but the header has %d: put quotes around a cell that holds the separator", filled, named)
 	case len(g.Records) == MaxRows:
-		return fault.At(name, line, "has more than the limit of %d rows", MaxRows)
+		return fault.At(name, line, "has more than the limit of %d rows: check that it is the right file", MaxRows)
+	case (len(g.Records)+1)*len(g.Header) > MaxCells:
+		return fault.At(name, line, "has more than the limit of %d cells: delete the columns that are not needed", MaxCells)
 	}
-	// Some spreadsheets leave out empty cells at the end of a row.
-	cells = append(cells[:filled], make([]string, len(g.Header)-filled)...)
-	g.Records = append(g.Records, Record{line, cells})
+	record := Record{line, make([]string, len(g.Header))} // some spreadsheets leave out empty cells at the end of a row
+	copy(record.Cells, cells)
+	g.Records = append(g.Records, record)
 	return nil
-}
-
-// Format writes rows in the canonical form: UTF-8, commas, LF, and no cell that
-// a spreadsheet would run as a formula.
-func Format(rows [][]string) []byte {
-	var out bytes.Buffer
-	writer := csv.NewWriter(&out)
-	for _, row := range rows {
-		guarded := make([]string, len(row))
-		for i, c := range row {
-			guarded[i] = guard(strings.TrimSpace(lineEnds.Replace(c)))
-		}
-		_ = writer.Write(guarded) // a bytes.Buffer cannot fail
-	}
-	writer.Flush()
-	return out.Bytes()
-}
-
-var negativeNumber = regexp.MustCompile(`^-\d+(\.\d+)?$`)
-
-// isFormula looks past apostrophes, so that text which starts with one survives unguard.
-func isFormula(c string) bool {
-	bare := strings.TrimLeft(c, "'")
-	return bare != "" && strings.ContainsRune("=+-@", rune(bare[0])) && !negativeNumber.MatchString(c)
-}
-
-func guard(c string) string {
-	if isFormula(c) {
-		return "'" + c
-	}
-	return c
-}
-
-func unguard(c string) string {
-	if rest, ok := strings.CutPrefix(c, "'"); ok && isFormula(rest) {
-		return rest
-	}
-	return c
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gocarina/gocsv"
 
+	"sandpaper/internal/cell"
 	"sandpaper/internal/fault"
 )
 
@@ -23,13 +24,16 @@ type Locator interface{ Locate(file string, line int) }
 // A Validator is a row with a rule that spans its cells.
 type Validator interface{ Validate() error }
 
-// column is a field of a row type. Beside its csv tag, a field may be tagged
-// row:"key" (rows must differ in these), row:"need" (text that may not be
-// empty), or both.
+// column is a field of a row type. Beside its csv tag, a field may have a row
+// tag with any of these options, separated by commas.
 type column struct {
-	name      string
-	index     []int
-	key, need bool
+	name  string
+	index []int
+
+	key     bool // rows must differ in these
+	need    bool // text that may not be empty
+	lower   bool // text whose letter case means nothing
+	version bool // text that a spreadsheet may take for a number or a date
 }
 
 func columnsOf[T any]() []column {
@@ -37,7 +41,8 @@ func columnsOf[T any]() []column {
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
 		if name := field.Tag.Get("csv"); name != "" && name != "-" {
 			options := strings.Split(field.Tag.Get("row"), ",")
-			columns = append(columns, column{name, field.Index, slices.Contains(options, "key"), slices.Contains(options, "need")})
+			has := func(option string) bool { return slices.Contains(options, option) }
+			columns = append(columns, column{name, field.Index, has("key"), has("need"), has("lower"), has("version")})
 		}
 	}
 	return columns
@@ -59,14 +64,7 @@ func Decode[T any](name string, data []byte) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
-	table := records{header}
-	for _, record := range grid.Records {
-		cells := make([]string, len(header))
-		for i, column := range header {
-			cells[i] = record.Cells[slices.Index(grid.Header, column)]
-		}
-		table = append(table, cells)
-	}
+	table := arrange(grid, columns)
 
 	var errs []error
 	report := func(row int, format string, args ...any) bool {
@@ -77,7 +75,7 @@ func Decode[T any](name string, data []byte) ([]T, error) {
 	err = gocsv.UnmarshalCSV(&table, &rows)
 	if parseErr, ok := errors.AsType[*csv.ParseError](err); ok {
 		cause := strings.Replace(parseErr.Err.Error(), `"" is`, "an empty cell is", 1)
-		report(parseErr.Line-2, "column %s: %s", header[parseErr.Column-1], cause)
+		report(parseErr.Line-2, "column %s: %s", header[parseErr.Column-1], shortened(cause))
 		return nil, errs[0]
 	} else if err != nil {
 		return nil, fault.At(name, 0, "%w", err)
@@ -89,10 +87,11 @@ func Decode[T any](name string, data []byte) ([]T, error) {
 			locator.Locate(name, grid.Records[i].Line)
 		}
 		key, err := check(&rows[i], columns)
-		if first, seen := firstLine[key]; err == nil && seen && key != "" {
-			err = fmt.Errorf("duplicates line %d (%s): keep one of the two", first, key)
+		if first, seen := firstLine[key]; !seen {
+			firstLine[key] = grid.Records[i].Line
+		} else if err == nil && key != "" {
+			err = fmt.Errorf("duplicates line %d (%s): keep one of the two", first, shortened(key))
 		}
-		firstLine[key] = grid.Records[i].Line
 		if err != nil && !report(i, "%w", err) {
 			break
 		}
@@ -103,16 +102,50 @@ func Decode[T any](name string, data []byte) ([]T, error) {
 	return rows, nil
 }
 
+// arrange returns the given columns of a grid, in their order and under their names.
+func arrange(grid *Grid, columns []column) records {
+	table := make(records, 1+len(grid.Records))
+	for i := range table {
+		table[i] = make([]string, len(columns))
+	}
+	for j, c := range columns {
+		table[0][j] = c.name
+		at := grid.Column(c.name)
+		for i, record := range grid.Records {
+			text := record.Cells[at]
+			if c.lower {
+				text = strings.ToLower(text)
+			}
+			table[1+i][j] = text
+		}
+	}
+	return table
+}
+
+// shortened cuts the middle from a message that quotes a long cell.
+func shortened(message string) string {
+	const head, tail = 100, 500 // the advice is at the end, and may list a vocabulary
+	if len(message) <= head+tail {
+		return message
+	}
+	return strings.ToValidUTF8(message[:head]+"…"+message[len(message)-tail:], "")
+}
+
 // check applies a row's own rules, and returns its key.
 func check[T any](row *T, columns []column) (string, error) {
 	var key []string
 	for _, c := range columns {
-		if !c.key && !c.need {
+		if !c.key && !c.need && !c.version {
 			continue
 		}
 		text := fmt.Sprint(reflect.ValueOf(row).Elem().FieldByIndex(c.index))
 		if c.need && text == "" {
 			return "", fmt.Errorf("column %s: the cell is empty: fill it in", c.name)
+		}
+		if c.version {
+			if err := cell.CheckVersion(text); err != nil {
+				return "", fmt.Errorf("column %s: %w", c.name, err)
+			}
 		}
 		if c.key && text != "" {
 			key = append(key, c.name+" "+text)

@@ -5,7 +5,6 @@ package csvfile
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"io/fs"
 	"strings"
@@ -45,12 +44,7 @@ func ReadBytes(fsys fs.FS, name string) ([]byte, error) {
 	return data.Bytes(), nil
 }
 
-func unreadable(name string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fault.At(name, 0, "%w", err)
-}
+func unreadable(name string, err error) error { return fault.At(name, 0, "%w", fault.Cause(err)) }
 
 // ReadText is ReadBytes, then Text.
 func ReadText(fsys fs.FS, name string) (string, error) {
@@ -75,7 +69,7 @@ func Text(name string, data []byte) (string, error) {
 			return "", fault.At(name, 0, "%w: save it as UTF-8", err)
 		}
 	}
-	text := strings.TrimRight(strings.TrimLeft(lineEnds.Replace(string(data)), "\ufeff"), "\x1a")
+	text := strings.TrimRight(strings.TrimLeft(lineEnds.Replace(string(ungarbled(data))), "\ufeff"), "\x1a")
 	if i := strings.IndexAny(text, "\x00\ufffd"); i >= 0 {
 		return "", fault.At(name, 1+strings.Count(text[:i], "\n"), "holds bytes that are not text in the file's encoding: retype them, and save it as UTF-8")
 	}
@@ -96,4 +90,28 @@ func encodingOf(data []byte) encoding.Encoding {
 		return nil
 	}
 	return charmap.Windows1252
+}
+
+// ungarbled undoes what Excel does when it takes UTF-8 for Windows-1252 and then
+// saves it as UTF-8, with a byte-order mark: § becomes Â§. Real text in which
+// every letter beyond ASCII falls into such a sequence does not occur.
+func ungarbled(data []byte) []byte {
+	text, marked := bytes.CutPrefix(data, []byte("\ufeff"))
+	if !marked {
+		return data
+	}
+	original := make([]byte, 0, len(text))
+	for _, r := range string(text) {
+		b, ok := charmap.Windows1252.EncodeRune(r)
+		if r <= 0xff {
+			b = byte(r) // Windows keeps the five unassigned bytes as control characters
+		} else if !ok {
+			return data
+		}
+		original = append(original, b)
+	}
+	if !utf8.Valid(original) {
+		return data
+	}
+	return original
 }

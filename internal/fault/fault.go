@@ -3,7 +3,10 @@
 package fault
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -42,6 +45,24 @@ func Unmetf(format string, args ...any) error {
 func (e *Unmet) Error() string { return e.Err.Error() }
 
 func (e *Unmet) Unwrap() error { return e.Err }
+
+// Cause returns why a file could not be read or written, without the operation
+// and the path, which may be those of a temporary copy.
+func Cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return Cause(pathErr.Err)
+	}
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		return Cause(linkErr.Err)
+	}
+	if err.Error() == "path escapes from parent" { // os.Root does not export this error
+		return ErrLink
+	}
+	return err
+}
+
+// ErrLink is the Cause when a symbolic link is absolute, or leads out of the study.
+var ErrLink = errors.New("path escapes the study's folder through a link: replace the link with a copy of its target")
 
 // Nearest returns the candidate that word is most likely a misspelling of.
 func Nearest[S ~string](word string, candidates []S) (nearest S, ok bool) {

@@ -27,7 +27,6 @@ func New(out io.Writer) *Reporter {
 	r := &Reporter{out: out}
 	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
 		r.live = mpb.New(mpb.WithOutput(out))
-		r.out = r.live
 	}
 	return r
 }
@@ -36,11 +35,17 @@ func New(out io.Writer) *Reporter {
 func (r *Reporter) Printf(format string, args ...any) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	fmt.Fprintf(r.out, format+"\n", args...)
+	out := r.out
+	if r.live != nil {
+		out = r.live
+	}
+	fmt.Fprintf(out, format+"\n", args...)
 }
 
-// Close ends the display.
+// Close ends the live display. Later lines are plain.
 func (r *Reporter) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if r.live == nil {
 		return
 	}
@@ -48,6 +53,7 @@ func (r *Reporter) Close() {
 		task.bar.Abort(true)
 	}
 	r.live.Wait()
+	r.live = nil
 }
 
 // Task is one piece of work.
@@ -62,13 +68,13 @@ type Task struct {
 func (r *Reporter) Start(name string) *Task {
 	t := &Task{reporter: r, name: name}
 	t.step.Store(new("starting"))
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if r.live != nil {
 		t.bar = r.live.New(0, mpb.NopStyle(), mpb.PrependDecorators(
 			decor.Spinner(nil),
 			decor.Any(func(decor.Statistics) string { return " " + name + ": " + *t.step.Load() }),
 		))
-		r.mu.Lock()
-		defer r.mu.Unlock()
 		r.open = append(r.open, t)
 	}
 	return t

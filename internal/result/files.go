@@ -118,7 +118,7 @@ func (s *Set) readTable(fsys fs.FS, dir string, columns []columnRow) error {
 		if len(c.Facts) > len(grid.Records) {
 			return fault.At(name, 0, "has lost rows: run `sandpaper analyze`")
 		}
-		at := slices.Index(grid.Header, c.Column)
+		at := grid.Column(c.Column)
 		for i, record := range grid.Records {
 			next := Cell{Value: Value(record.Cells[at])}
 			if i < len(c.Facts) && c.Facts[i] != label {

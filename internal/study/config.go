@@ -72,14 +72,14 @@ func ReadConfig(fsys fs.FS) (*Config, error) {
 	}
 	var errs []error
 	if c.DefaultRun == "" {
-		errs = append(errs, file.at("", "default_run is missing: name a folder of data/"))
+		errs = append(errs, file.atKey("default_run", "default_run is missing: name a folder of data/"))
 	}
 	if c.Paper.Title == "" {
-		errs = append(errs, file.at("[paper]", "the paper has no title: add one under [paper]"))
+		errs = append(errs, file.atKey("paper.title", "the paper has no title: add one under [paper]"))
 	}
-	for _, author := range c.Paper.Authors {
+	for i, author := range c.Paper.Authors {
 		if author.Name == "" {
-			errs = append(errs, file.at("authors", "an author has no name: add one"))
+			errs = append(errs, file.atKey(fmt.Sprint("paper.authors.", i), "an author has no name: add one"))
 		}
 	}
 	errs = append(errs, c.Rules.validate(file), c.Scope().validate(file), c.validateSources(file))

@@ -1,8 +1,12 @@
 package study
 
 import (
+	"encoding"
 	"errors"
 	"io/fs"
+	"reflect"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -14,27 +18,23 @@ import (
 // format is the newest version of study.toml and of a run's folder.
 const format = 1
 
-// source is a decoded file, kept so that later complaints can name a line.
-type source struct{ name, text string }
+// maxErrors keeps a wholly wrong file from flooding the terminal.
+const maxErrors = 10
 
-// at blames the first line that holds needle outside a comment, or else the whole file.
-func (s source) at(needle, format string, args ...any) error {
-	n := 0
-	for line := range strings.Lines(s.text) {
-		n++
-		if code, _, _ := strings.Cut(line, "#"); needle != "" && strings.Contains(code, needle) {
-			return fault.At(s.name, n, format, args...)
-		}
-	}
-	return fault.At(s.name, 0, format, args...)
-}
+func join(errs []error) error { return errors.Join(errs[:min(len(errs), maxErrors)]...) }
 
 func decode[T Config | Run](fsys fs.FS, name string, into *T) (source, error) {
+	if info, err := fs.Stat(fsys, name); err == nil && info.Size() > maxFileSize {
+		return source{}, fault.At(name, 0, "is larger than the limit of %d KiB: check that it is the right file", maxFileSize>>10)
+	}
 	text, err := csvfile.ReadText(fsys, name)
 	if err != nil {
 		return source{}, err
 	}
-	file := source{name, text}
+	file, err := index(name, text)
+	if err != nil {
+		return file, err
+	}
 
 	// The version comes first: a newer file would otherwise fail on its new keys.
 	var version struct {
@@ -44,31 +44,88 @@ func decode[T Config | Run](fsys fs.FS, name string, into *T) (source, error) {
 	case err != nil:
 		return file, file.explain(err)
 	case version.Format < 1:
-		return file, file.at("format", "has no format version: start it with format = %d", format)
+		return file, file.atKey("format", "has no format version: start it with format = %d", format)
 	case version.Format > format:
-		return file, file.at("format", "has format %d, but this sandpaper reads only up to %d: install a newer release", version.Format, format)
+		return file, file.atKey("format", "has format %d, but this sandpaper reads only up to %d: install a newer release", version.Format, format)
 	}
-	return file, file.explain(toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(into))
+	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(into); err != nil {
+		return file, file.explain(err)
+	}
+	return file, join(file.parseWords(reflect.ValueOf(into).Elem(), ""))
 }
 
-func (s source) explain(err error) error {
-	if err == nil {
-		return nil
+// parseWords calls UnmarshalText on the names and words below v. The decoder
+// does so only for types that are not strings, and takes any text for the rest.
+func (s source) parseWords(v reflect.Value, key string) (errs []error) {
+	switch v = reflect.Indirect(v); v.Kind() {
+	case reflect.String:
+		if word, ok := v.Addr().Interface().(encoding.TextUnmarshaler); ok && v.String() != "" {
+			if err := word.UnmarshalText([]byte(strings.TrimSpace(v.String()))); err != nil {
+				return []error{s.atKey(key, "%w", err)}
+			}
+		}
+	case reflect.Slice:
+		for i := range v.Len() {
+			errs = append(errs, s.parseWords(v.Index(i), below(key, strconv.Itoa(i)))...)
+		}
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
+			if field.IsExported() && (name != "" || field.Anonymous) && name != "-" {
+				errs = append(errs, s.parseWords(value, below(key, name))...)
+			}
+		}
 	}
+	return errs
+}
+
+// explain puts an error of the decoder in the words of someone who edits the file.
+func (s source) explain(err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		var errs []error
 		for _, e := range unknown.Errors {
 			line, _ := e.Position()
 			errs = append(errs, fault.At(s.name, line, "unknown key %s: check its spelling, and the table that it is under", strings.Join(e.Key(), ".")))
 		}
-		return errors.Join(errs...)
+		return join(errs)
 	}
-	line, message := 0, strings.TrimPrefix(err.Error(), "toml: ")
-	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ = located.Position()
-		if lines := strings.Split(s.text, "\n"); line > 0 && line <= len(lines) && strings.ContainsAny(lines[line-1], "“”‘’") {
-			message += `: replace the curly quotes with "`
-		}
+	message := strings.TrimPrefix(err.Error(), "toml: ")
+	located, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return fault.At(s.name, 0, "%s", message)
+	}
+	line, column := located.Position()
+	rest := strings.Split(s.text+"\n", "\n")[line-1]
+	rest = rest[min(column-1, len(rest)):]
+	switch m := mismatch.FindStringSubmatch(message); {
+	case m != nil:
+		message = strings.Join(located.Key(), ".") + " must be " + wanted(m[1])
+	case curlyQuote.MatchString(rest):
+		message = `has curly quotes: replace them with "`
+	case oddSpace.MatchString(rest):
+		message = "has a no-break or other unusual space: replace it with a plain one"
+	case strings.Contains(message, "escape"):
+		message += `: put text that holds \ in single quotes`
 	}
 	return fault.At(s.name, line, "%s", message)
+}
+
+var (
+	mismatch   = regexp.MustCompile(`^cannot decode TOML .* (\S+)$`) // ends with the Go type
+	curlyQuote = regexp.MustCompile(`^[“”„‘’]`)
+	oddSpace   = regexp.MustCompile(`^[\x{a0}\x{2000}-\x{200b}\x{202f}\x{3000}]`)
+)
+
+func wanted(goType string) string {
+	switch {
+	case goType == "int":
+		return "a whole number, without quotes"
+	case goType == "bool":
+		return "true or false, without quotes"
+	case strings.HasPrefix(goType, "[]"):
+		return "a list, in [ ]"
+	case goType == "string" || strings.HasPrefix(goType, "cell."):
+		return "text, in quotes"
+	}
+	return "of another type: see docs/study.md"
 }

@@ -1,7 +1,6 @@
 package study
 
 import (
-	"errors"
 	"iter"
 	"math"
 	"reflect"
@@ -74,18 +73,18 @@ func (r *Rules) validate(file source) error {
 		}
 		switch {
 		case *threshold == unset:
-			errs = append(errs, file.at("[rules."+group+"]", "rules.%s is missing: add %s under [rules.%s]", key, name, group))
+			errs = append(errs, file.atKey("rules."+group, "rules.%s is missing: add %s under [rules.%s]", key, name, group))
 		case *threshold < least || *threshold > maxThreshold:
-			errs = append(errs, file.at(name+" ", "rules.%s is %d: choose from %d to %d", key, *threshold, least, maxThreshold))
+			errs = append(errs, file.atKey("rules."+key, "rules.%s is %d: choose from %d to %d", key, *threshold, least, maxThreshold))
 		}
 	}
 	switch {
 	case errs != nil:
-		return errors.Join(errs...)
+		return join(errs)
 	case r.Surface.BestMax >= r.Surface.WorstMin:
-		return file.at("best_max ", "rules.surface.best_max must be below worst_min")
+		return file.atKey("rules.surface.best_max", "rules.surface.best_max must be below worst_min")
 	case r.Pin.CurrentDays >= r.Pin.FrozenDays:
-		return file.at("current_days ", "rules.pin.current_days must be below frozen_days")
+		return file.atKey("rules.pin.current_days", "rules.pin.current_days must be below frozen_days")
 	}
 	return nil
 }

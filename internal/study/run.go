@@ -17,6 +17,8 @@ type Run struct {
 	Base   cell.Name `toml:"base,omitempty"`
 	Rules  Rules     `toml:"rules"`
 	Scope
+
+	BaseLine int `toml:"-"` // where the file names the base
 }
 
 // ReadRun reads the run.toml at path.
@@ -26,8 +28,9 @@ func ReadRun(fsys fs.FS, path string, name cell.Name) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.BaseLine = file.line("base")
 	if r.AsOf == (cell.Date{}) {
-		return nil, file.at("", "as_of is missing: add the run's date as YYYY-MM-DD")
+		return nil, file.atKey("as_of", "as_of is missing: add the run's date as YYYY-MM-DD")
 	}
 	return r, errors.Join(r.Rules.validate(file), r.validate(file))
 }

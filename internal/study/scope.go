@@ -2,8 +2,8 @@ package study
 
 import (
 	"errors"
+	"fmt"
 	"slices"
-	"strconv"
 
 	"sandpaper/internal/cell"
 	"sandpaper/internal/fault"
@@ -89,44 +89,49 @@ var reserved = []cell.Name{"all", "probe", "primitive", "layer"}
 
 func (s Scope) validate(file source) error {
 	var errs []error
-	complain := func(about cell.Name, format string, args ...any) {
-		errs = append(errs, file.at(strconv.Quote(string(about)), format, args...))
+	complain := func(kind string, i int, key, format string, args ...any) {
+		if len(errs) < maxErrors {
+			errs = append(errs, file.atKey(fmt.Sprintf("%s.%d.%s", kind, i, key), format, args...))
+		}
 	}
 	engines, subjects := s.EngineNames(), s.SubjectNames()
 	checkNames := func(kind string, names []cell.Name) {
 		for i, name := range names {
 			switch {
 			case name == "":
-				complain(name, "%s number %d has no name: add one", kind, i+1)
+				complain(kind, i, "name", "%s number %d has no name: add one", kind, i+1)
 			case slices.Contains(reserved, name):
-				complain(name, "%q is reserved: give the %s another name", name, kind)
+				complain(kind, i, "name", "%q is reserved: give the %s another name", name, kind)
 			case slices.Contains(names[:i], name):
-				complain(name, "%s %q is declared twice: keep one", kind, name)
+				complain(kind, i, "name", "%s %q is declared twice: keep one", kind, name)
 			}
 		}
 	}
 	checkNames("engine", engines)
 	checkNames("subject", subjects)
 	if len(subjects) == 0 {
-		complain("", "declares no subject: add a [[subject]]")
+		complain("subject", 0, "name", "declares no subject: add a [[subject]]")
 	}
-	for _, e := range s.Engines {
-		if e.Title == "" || e.Class == "" || e.Language == "" {
-			complain(e.Name, "engine %q needs a title, a class and a language", e.Name)
+	for i, e := range s.Engines {
+		for _, field := range [][2]string{{"title", e.Title}, {"class", string(e.Class)}, {"language", e.Language}} {
+			if field[1] == "" {
+				complain("engine", i, field[0], "engine %q has no %s: add one", e.Name, field[0])
+			}
 		}
 	}
-	for _, subject := range s.Subjects {
+	for i, subject := range s.Subjects {
 		assumed := slices.Index(subjects, subject.Assume)
 		switch {
-		case subject.IsControl() && (subject.Product || subject.PinPolicy != ""):
-			complain(subject.Name, "subject %q needs an engine", subject.Name)
+		case len(errs) == maxErrors:
+		case subject.IsControl() && (subject.Product || subject.PinPolicy != "" || subject.Assume != ""):
+			complain("subject", i, "engine", "subject %q has no engine: add one", subject.Name)
 		case subject.IsControl():
 		case !slices.Contains(engines, subject.Engine):
-			complain(subject.Engine, "subject %q runs on %q, which no [[engine]] declares%s", subject.Name, subject.Engine, fault.Hint(string(subject.Engine), engines))
+			complain("subject", i, "engine", "subject %q runs on %q, which no [[engine]] declares%s", subject.Name, subject.Engine, fault.Hint(string(subject.Engine), engines))
 		case subject.PinPolicy == "":
-			complain(subject.Name, "subject %q needs a pin_policy: %s, %s, %s or %s", subject.Name, Pinned, Rolling, Opaque, Installed)
+			complain("subject", i, "pin_policy", "subject %q needs a pin_policy: %s, %s, %s or %s", subject.Name, Pinned, Rolling, Opaque, Installed)
 		case subject.Assume != "" && (assumed < 0 || s.Subjects[assumed].Assume != ""):
-			complain(subject.Name, "subject %q assumes %q, which must be a subject that is itself measured", subject.Name, subject.Assume)
+			complain("subject", i, "assume", "subject %q assumes %q, which must be a subject that is itself measured", subject.Name, subject.Assume)
 		}
 	}
 	return errors.Join(errs...)

@@ -1,0 +1,141 @@
+package study
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"sandpaper/internal/fault"
+)
+
+// Limits on study.toml and run.toml. The decoder's time grows with the square of the number of keys.
+const (
+	maxFileSize = 256 << 10
+	maxValues   = 10_000
+	maxNesting  = 32
+)
+
+// source is a TOML file, kept so that complaints about its values can name a line.
+type source struct {
+	name, text string
+	offsets    map[string]uint32 // by key, in lower case and with places in lists: "engine.2.class"
+}
+
+// below returns the key of a part of a table or list.
+func below(key, part string) string {
+	if key == "" || part == "" {
+		return key + part
+	}
+	return key + "." + part
+}
+
+// line returns the line of a key, or else of the nearest table around it, or else 0.
+func (s source) line(key string) int {
+	for ; key != ""; key = key[:max(0, strings.LastIndex(key, "."))] {
+		if offset, ok := s.offsets[key]; ok {
+			return s.lineAt(offset)
+		}
+	}
+	return 0
+}
+
+func (s source) lineAt(offset uint32) int { return 1 + strings.Count(s.text[:offset], "\n") }
+
+// atKey blames the line of a key.
+func (s source) atKey(key, format string, args ...any) error {
+	return fault.At(s.name, s.line(key), format, args...)
+}
+
+// at blames the first line that holds needle outside a comment, in quotes of
+// either kind, or else the whole file.
+func (s source) at(needle, format string, args ...any) error {
+	n := 0
+	for line := range strings.Lines(s.text) {
+		n++
+		if code, _, _ := strings.Cut(line, "#"); needle != "" && strings.Contains(strings.ReplaceAll(code, "'", `"`), needle) {
+			return fault.At(s.name, n, format, args...)
+		}
+	}
+	return fault.At(s.name, 0, format, args...)
+}
+
+// index finds where each key is, and enforces the limits. It leaves errors of syntax to the decoder.
+func index(name, text string) (source, error) {
+	x := indexer{source: source{name, text, map[string]uint32{}}, lengths: map[string]int{}}
+	var parser unstable.Parser
+	parser.Reset([]byte(text))
+	for table := ""; x.err == nil && parser.NextExpression(); {
+		if node := parser.Expression(); node.Kind == unstable.KeyValue {
+			x.setting(table, node)
+		} else {
+			table = x.path("", node)
+		}
+	}
+	return x.source, x.err
+}
+
+type indexer struct {
+	source
+	lengths map[string]int // of each array of tables, so far
+	offset  uint32         // of the latest key or value
+	err     error
+}
+
+func (x *indexer) refuse(format string, args ...any) {
+	x.err = fault.At(x.name, x.lineAt(x.offset), format, args...)
+}
+
+// note records where a key first appears.
+func (x *indexer) note(key string) {
+	if _, seen := x.offsets[key]; !seen {
+		x.offsets[key] = x.offset
+	}
+	switch {
+	case len(x.offsets) > maxValues:
+		x.refuse("has more than the limit of %d keys and values: check that it is the right file", maxValues)
+	case strings.Count(key, ".") >= maxNesting:
+		x.refuse("nests deeper than the limit of %d tables and lists: look for a bracket that is not closed", maxNesting)
+	}
+}
+
+// path notes each part of a setting's or a table's dotted key, and returns the whole.
+func (x *indexer) path(key string, node *unstable.Node) string {
+	const longestPart = 64 // longer ones are unknown anyway, and each key below would repeat them
+	for parts := node.Key(); x.err == nil && parts.Next(); {
+		part := parts.Node()
+		x.offset = part.Raw.Offset
+		key = below(key, strings.ToLower(string(part.Data[:min(len(part.Data), longestPart)])))
+		if _, seen := x.offsets[key]; seen && node.Kind == unstable.KeyValue && parts.IsLast() {
+			// The decoder ignores letter case, and would let the later spelling win.
+			x.refuse("%.64s is already set on line %d: keep one of the two", part.Data, x.line(key))
+		}
+		x.note(key)
+		if node.Kind == unstable.ArrayTable && parts.IsLast() {
+			x.lengths[key]++
+		}
+		if n := x.lengths[key]; n > 0 {
+			key = below(key, strconv.Itoa(n-1))
+			x.note(key)
+		}
+	}
+	return key
+}
+
+func (x *indexer) setting(table string, node *unstable.Node) {
+	x.value(x.path(table, node), node.Value())
+}
+
+func (x *indexer) value(key string, node *unstable.Node) {
+	for i, children := 0, node.Children(); x.err == nil && children.Next(); i++ {
+		child := children.Node()
+		if node.Kind == unstable.InlineTable {
+			x.setting(key, child)
+			continue
+		}
+		x.offset = max(x.offset, child.Raw.Offset) // a list has no position of its own
+		item := below(key, strconv.Itoa(i))
+		x.note(item)
+		x.value(item, child)
+	}
+}

@@ -3,19 +3,19 @@ package store
 import (
 	"bytes"
 	"errors"
-	"io/fs"
-	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"sandpaper/internal/csvfile"
 	"sandpaper/internal/evidence"
 	"sandpaper/internal/fault"
 )
 
-// RawFiles returns the CSV files of raw/ as they are on disk.
-func (r *Run) RawFiles() (Files, error) { return readCSVs(r.Study.FS, r.Study.settled(r.RawDir())) }
+// RawFiles returns the CSV files of raw/ as they are on disk, all from one
+// moment even if another command is replacing them.
+func (r *Run) RawFiles() (Files, error) {
+	return readWhole(r.Study.FS, r.RawDir(), func(place string) (Files, error) { return readCSVs(r.Study.FS, place) })
+}
 
 // Evidence reads the run's raw rows.
 func (r *Run) Evidence() (*evidence.Set, error) {
@@ -33,16 +33,21 @@ func (r *Run) Decode(files Files) (*evidence.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	var known []string
-	for _, t := range rows.Tables() {
-		known = append(known, t.File())
-	}
+	known := tableFiles()
 	for _, name := range files.Names() {
 		if !slices.Contains(known, name) {
 			return nil, fault.At(path.Join(r.RawDir(), name), 0, "is not a raw table: rename it or move it out of raw/%s", fault.Hint(name, known))
 		}
 	}
 	return rows, rows.Restrict(r.SubjectNames(), r.EngineNames())
+}
+
+func tableFiles() []string {
+	var names []string
+	for _, t := range new(evidence.Set).Tables() {
+		names = append(names, t.File())
+	}
+	return names
 }
 
 // Update applies edit to the run's rows and stores the outcome with its
@@ -67,27 +72,42 @@ func (r *Run) Update(edit func(*evidence.Set) error) error {
 	if err != nil {
 		return err
 	}
+	// Collecting takes minutes, and the lock does not stop a person with an editor.
+	next, err := r.RawFiles()
+	if err != nil {
+		return err
+	}
 	for _, t := range rows.Tables() {
-		name := t.File()
-		old, existed := files[name]
-		if existed && bytes.Equal(before[name], after[name]) {
-			after[name] = old
-		} else if existed {
-			if err := refuseExtraColumns(path.Join(r.RawDir(), name), old, t.Header()); err != nil {
+		name, file := t.File(), path.Join(r.RawDir(), t.File())
+		if bytes.Equal(before[name], after[name]) {
+			continue
+		}
+		if !bytes.Equal(files[name], next[name]) {
+			return fault.At(file, 0, "was edited while this command ran: nothing was changed; run the command again")
+		}
+		if old, existed := next[name]; existed {
+			if err := refuseExtraColumns(file, old, t.Header()); err != nil {
 				return err
 			}
 		}
+		if next[name] = after[name]; t.Len() == 0 {
+			delete(next, name)
+		}
 	}
+	return r.replaceRaw(next)
+}
+
+func (r *Run) replaceRaw(files Files) error {
 	// What cannot be read back must not replace what can.
-	if _, err := r.Decode(after); err != nil {
+	if _, err := r.Decode(files); err != nil {
 		return errors.Join(errors.New("the new evidence was not stored, because it would not read back"), err)
 	}
-	digests, err := r.Digest(after)
+	digests, err := r.Digest(files)
 	if err != nil {
 		return err
 	}
 	return r.Study.Write(Change{
-		Folders: map[string]Files{r.RawDir(): after},
+		Folders: map[string]Files{r.RawDir(): files},
 		Files:   Files{r.DigestsFile(): digests.Encode()},
 	})
 }
@@ -103,25 +123,6 @@ func refuseExtraColumns(name string, data []byte, header []string) error {
 		}
 	}
 	return nil
-}
-
-// readCSVs returns the CSV files at any depth below dir, less the lock files
-// and other hidden files that editors leave.
-func readCSVs(fsys fs.FS, dir string) (Files, error) {
-	files := Files{}
-	err := fs.WalkDir(fsys, dir, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case name == dir && errors.Is(err, fs.ErrNotExist):
-			return nil
-		case err != nil:
-			return err
-		case entry.IsDir(), !strings.EqualFold(path.Ext(name), ".csv"), strings.ContainsAny(entry.Name()[:1], ".~"):
-			return nil
-		}
-		files[strings.TrimPrefix(name, dir+"/")], err = csvfile.ReadBytes(fsys, name)
-		return err
-	})
-	return files, err
 }
 
 func decode(dir string, files Files) (*evidence.Set, error) {
@@ -150,9 +151,3 @@ func encode(rows *evidence.Set) (Files, error) {
 	}
 	return files, nil
 }
-
-// Files is content by slash-separated path.
-type Files map[string][]byte
-
-// Names lists the paths in order.
-func (f Files) Names() []string { return slices.Sorted(maps.Keys(f)) }

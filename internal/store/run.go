@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 
@@ -16,8 +15,9 @@ import (
 )
 
 const (
-	runFile = "run.toml"
-	rawDir  = "raw"
+	runFile   = "run.toml"
+	rawDir    = "raw"
+	tablesDir = "tables"
 )
 
 // Run is one dated body of evidence, in data/<name>.
@@ -36,13 +36,13 @@ func (r *Run) File() string { return path.Join(r.Dir(), runFile) }
 func (r *Run) RawDir() string { return path.Join(r.Dir(), rawDir) }
 
 // TablesDir holds facts.csv and the verdict tables.
-func (r *Run) TablesDir() string { return path.Join(r.Dir(), "tables") }
+func (r *Run) TablesDir() string { return path.Join(r.Dir(), tablesDir) }
 
 // FiguresDir holds the SVG figures.
-func (r *Run) FiguresDir() string { return path.Join("figures", string(r.Name)) }
+func (r *Run) FiguresDir() string { return path.Join(figuresDir, string(r.Name)) }
 
 // BuildDir holds the editions of the paper.
-func (r *Run) BuildDir() string { return path.Join("build", string(r.Name)) }
+func (r *Run) BuildDir() string { return path.Join(buildDir, string(r.Name)) }
 
 // OpenBase opens the run that this one began from, or returns nil if there is none.
 func (r *Run) OpenBase() (*Run, error) {
@@ -50,12 +50,12 @@ func (r *Run) OpenBase() (*Run, error) {
 	chain := []cell.Name{r.Name}
 	for link := r; link.Base != ""; {
 		if slices.Contains(chain, link.Base) {
-			return nil, fault.At(link.File(), 0, "the base runs form a cycle, %v: remove one base", append(chain, link.Base))
+			return nil, fault.At(link.File(), link.BaseLine, "the base runs form a cycle, %v: remove one base", append(chain, link.Base))
 		}
 		chain = append(chain, link.Base)
 		next, err := r.Study.Run(string(link.Base))
 		if err != nil {
-			return nil, fault.At(link.File(), 0, "cannot open its base: %w", err)
+			return nil, fault.At(link.File(), link.BaseLine, "cannot open its base: %w", err)
 		}
 		if link = next; base == nil {
 			base = next
@@ -66,17 +66,18 @@ func (r *Run) OpenBase() (*Run, error) {
 
 // Results reads the tables that analysis last wrote.
 func (r *Run) Results() (*result.Set, error) {
-	dir := r.Study.settled(r.TablesDir())
-	if _, err := fs.Stat(r.Study.FS, path.Join(dir, result.FactsFile)); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("run %s has no tables yet: run `sandpaper analyze --run %[1]s`", r.Name)
-	}
-	return result.Read(r.Study.FS, dir)
+	return readWhole(r.Study.FS, r.TablesDir(), func(place string) (*result.Set, error) {
+		if _, err := fs.Stat(r.Study.FS, path.Join(place, result.FactsFile)); errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("run %s has no tables yet: run `sandpaper analyze --run %[1]s`", r.Name)
+		}
+		return result.Read(r.Study.FS, place)
+	})
 }
 
 // NewRun creates a run with the rows that it inherits from its base.
 func (s *Study) NewRun(info *study.Run) (*Run, error) {
 	run := &Run{Run: info, Study: s}
-	if _, err := os.Lstat(s.path(run.Dir())); err == nil {
+	if exists(s.FS, run.Dir()) {
 		return nil, fmt.Errorf("%s already exists: choose another name, or delete it", run.Dir())
 	}
 	rows, err := run.inheritance()

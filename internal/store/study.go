@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"sandpaper/internal/cell"
 	"sandpaper/internal/evidence"
@@ -18,8 +19,10 @@ import (
 )
 
 const (
-	dataDir   = "data"
-	labelsDir = "data/labels"
+	dataDir    = "data"
+	labelsDir  = "data/labels"
+	figuresDir = "figures"
+	buildDir   = "build"
 )
 
 // Study is a folder that holds paper/study.toml.
@@ -63,10 +66,13 @@ func findRoot(given string) (string, error) {
 
 // Runs names the study's runs, in alphabetical order.
 func (s *Study) Runs() ([]cell.Name, error) {
-	files, err := fs.Glob(s.FS, path.Join(dataDir, "[a-z0-9]*", runFile))
-	names := make([]cell.Name, len(files))
-	for i, file := range files {
-		names[i] = cell.Name(path.Base(path.Dir(file)))
+	files, err := fs.Glob(s.FS, path.Join(dataDir, "*", runFile))
+	var names []cell.Name
+	for _, file := range files {
+		folder := path.Base(path.Dir(file))
+		if name, _ := ParseRunName(folder); string(name) == folder { // "update copy" cannot be opened
+			names = append(names, name)
+		}
 	}
 	return names, err
 }
@@ -80,14 +86,16 @@ func (s *Study) Run(name string) (*Run, error) {
 	file := path.Join(dataDir, string(parsed), runFile)
 	if _, err := fs.Stat(s.FS, file); errors.Is(err, fs.ErrNotExist) {
 		runs, _ := s.Runs()
-		advice := cmp.Or(fault.Hint(name, runs), ": `sandpaper list` shows the runs, and `sandpaper new` starts one")
+		advice := cmp.Or(fault.Hint(string(parsed), runs), ": `sandpaper list` shows the runs, and `sandpaper new` starts one")
 		return nil, fmt.Errorf("there is no run %q%s", parsed, advice)
 	}
 	info, err := study.ReadRun(s.FS, file, parsed)
 	if err != nil {
 		return nil, err
 	}
-	return &Run{Run: info, Study: s}, nil
+	run := &Run{Run: info, Study: s}
+	run.finishUpdate()
+	return run, nil
 }
 
 // ParseRunName refuses a name that is not a plain folder of data/.
@@ -109,6 +117,15 @@ func (s *Study) Labels() (*evidence.Set, error) {
 	files, err := readCSVs(s.FS, labelsDir)
 	if err != nil {
 		return nil, err
+	}
+	var stems []string
+	for _, name := range tableFiles() {
+		stems = append(stems, strings.TrimSuffix(name, ".csv"))
+	}
+	for _, name := range files.Names() {
+		if stem, near := fault.Nearest(strings.TrimSuffix(name, path.Ext(name)), stems); near && name != stem+".csv" && files[stem+".csv"] == nil {
+			return nil, fault.At(path.Join(labelsDir, name), 0, "would be passed over: rename it to %s.csv, or move it away", stem)
+		}
 	}
 	return decode(labelsDir, files)
 }

@@ -2,14 +2,18 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"slices"
 	"strings"
+
+	"sandpaper/internal/fault"
 )
 
 // Change is a set of writes, with paths relative to the study's root.
@@ -17,7 +21,7 @@ type Change struct {
 	// Folders are replaced as a whole. Files in them that the program never
 	// makes, such as a reader's notes, are carried over.
 	Folders map[string]Files
-	// Files are replaced one by one.
+	// Files are replaced one by one, after the folders.
 	Files Files
 }
 
@@ -30,101 +34,116 @@ func (s *Study) Write(change Change) error {
 	}
 	defer root.Close()
 
-	var pending []string
+	folders, files := slices.Sorted(maps.Keys(change.Folders)), change.Files.Names()
 	defer func() {
-		for _, name := range pending {
+		for _, name := range slices.Concat(folders, files) {
 			_ = root.RemoveAll(staged(name)) // the next write tries again
 		}
 	}()
-	for _, dir := range slices.Sorted(maps.Keys(change.Folders)) {
-		pending = append(pending, dir)
+	for _, dir := range folders {
 		if err := stageFolder(root, dir, change.Folders[dir]); err != nil {
 			return unwritten(dir, err)
 		}
 	}
-	for _, name := range change.Files.Names() {
-		pending = append(pending, name)
-		if err := writeFile(root, staged(name), name, change.Files[name]); err != nil {
+	for _, name := range files {
+		if err := stageFile(root, name, change.Files[name]); err != nil {
 			return unwritten(name, err)
 		}
 	}
-	for _, name := range pending {
-		if _, isFolder := change.Folders[name]; isFolder {
-			err = swapFolder(root, name)
-		} else {
-			err = root.Rename(staged(name), name)
+	for _, dir := range folders {
+		if err := swap(root, dir); err != nil {
+			return unreplaced(dir, err)
 		}
-		if err != nil {
-			return fmt.Errorf("cannot replace %s: %w: close any program that has it open, and run the command again", name, err)
+	}
+	for _, name := range files {
+		if err := root.Rename(staged(name), name); err != nil {
+			return unreplaced(name, err)
 		}
 	}
 	return nil
 }
 
 func unwritten(name string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
+	if _, located := errors.AsType[*fault.Input](err); located {
+		return err
+	}
+	if err = fault.Cause(err); errors.Is(err, fault.ErrLink) {
+		return fault.At(name, 0, "%w", err)
 	}
 	return fmt.Errorf("cannot write %s: %w: nothing was changed; make room or allow writing there, and run the command again", name, err)
 }
 
-func staged(name string) string { return path.Join(path.Dir(name), "."+path.Base(name)+".staged") }
-
-func replaced(name string) string { return path.Join(path.Dir(name), "."+path.Base(name)+".replaced") }
-
-// settled returns where dir's content is: under its old name if a swap was cut short.
-func (s *Study) settled(dir string) string {
-	if interrupted(s.FS, dir) {
-		return replaced(dir)
-	}
-	return dir
+func unreplaced(name string, err error) error {
+	return fmt.Errorf("cannot replace %s: %w: close any program that has it open, and run the command again", name, fault.Cause(err))
 }
 
-func interrupted(fsys fs.FS, dir string) bool {
-	_, dirErr := fs.Stat(fsys, dir)
-	_, oldErr := fs.Stat(fsys, replaced(dir))
-	return errors.Is(dirErr, fs.ErrNotExist) && oldErr == nil
+func stageFile(root *os.Root, name string, data []byte) error {
+	if info, err := root.Lstat(name); err == nil && info.IsDir() {
+		return fault.At(name, 0, "is a folder, where a file is to be written: move it away")
+	}
+	if err := root.RemoveAll(staged(name)); err != nil {
+		return err
+	}
+	return writeFile(root, staged(name), name, data)
 }
 
 func stageFolder(root *os.Root, dir string, files Files) error {
-	if interrupted(root.FS(), dir) {
-		if err := root.Rename(replaced(dir), dir); err != nil {
-			return err
-		}
-	}
-	if info, err := root.Stat(dir); err == nil && info.Mode().Perm()&0o200 == 0 {
-		return fs.ErrPermission // renaming it aside would work, against its owner's wish
-	}
-	if err := errors.Join(root.RemoveAll(staged(dir)), root.RemoveAll(replaced(dir)), root.MkdirAll(staged(dir), 0o777)); err != nil {
+	if err := finishSwap(root, dir); err != nil {
 		return err
+	}
+	present, err := list(root.FS(), dir)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(root.RemoveAll(staged(dir)), root.MkdirAll(staged(dir), 0o777)); err != nil {
+		return err
+	}
+	if info, err := root.Stat(dir); err == nil {
+		if info.Mode().Perm()&0o200 == 0 {
+			return fs.ErrPermission // swapping it would work, against its owner's wish
+		}
+		_ = root.Chmod(staged(dir), info.Mode()) // not every file system has modes
 	}
 	for name, data := range files {
 		if err := writeFile(root, path.Join(staged(dir), name), path.Join(dir, name), data); err != nil {
 			return err
 		}
 	}
-	return fs.WalkDir(root.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil
+	for _, name := range present {
+		if _, written := files[name]; !written && !isGenerated(dir, name) {
+			if err := carryOver(root, path.Join(staged(dir), name), path.Join(dir, name)); err != nil {
+				return err
+			}
 		}
-		inside := strings.TrimPrefix(name, dir+"/")
-		if _, written := files[inside]; err != nil || written || entry.IsDir() || isGenerated(name) {
-			return err
-		}
-		data, err := root.ReadFile(name)
-		if err != nil {
-			return err
-		}
-		return writeFile(root, path.Join(staged(dir), inside), name, data)
-	})
+	}
+	return nil
 }
 
-func isGenerated(name string) bool { return path.Ext(name) == ".csv" || path.Ext(name) == ".svg" }
+// isGenerated reports whether the program could have made a file of dir.
+func isGenerated(dir, name string) bool {
+	extension := ".csv"
+	if path.Dir(dir) == figuresDir {
+		extension = ".svg"
+	}
+	return path.Ext(name) == extension && path.Dir(name) == "." && !isHidden(name)
+}
+
+func carryOver(root *os.Root, name, previous string) error {
+	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil || root.Link(previous, name) == nil {
+		return err
+	}
+	file, err := root.Open(previous)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return create(root, name, file, true)
+}
 
 // writeFile puts data at name. If the file at previous already holds it, a link
 // saves the write and keeps the modification time that make and git go by.
 func writeFile(root *os.Root, name, previous string, data []byte) error {
-	if err := errors.Join(root.MkdirAll(path.Dir(name), 0o777), root.RemoveAll(name)); err != nil {
+	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
 		return err
 	}
 	if info, err := root.Lstat(previous); err == nil && info.Mode().IsRegular() && info.Size() == int64(len(data)) {
@@ -132,23 +151,18 @@ func writeFile(root *os.Root, name, previous string, data []byte) error {
 			return nil
 		}
 	}
-	file, err := root.Create(name)
+	// All but the evidence can be made again after a power cut.
+	isEvidence := strings.HasPrefix(previous, dataDir+"/") && path.Base(path.Dir(previous)) != tablesDir
+	return create(root, name, bytes.NewReader(data), isEvidence)
+}
+
+func create(root *os.Root, name string, content io.Reader, durable bool) error {
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	if _, err = file.Write(data); err == nil && strings.Contains(previous, "/"+rawDir+"/") {
-		err = file.Sync() // all else can be made again after a power cut
+	if _, err = io.Copy(file, content); err == nil && durable {
+		err = file.Sync()
 	}
-	return errors.Join(err, file.Close())
-}
-
-// swapFolder takes two renames. Between them, settled finds the old content.
-func swapFolder(root *os.Root, dir string) error {
-	if err := root.Rename(dir, replaced(dir)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := root.Rename(staged(dir), dir); err != nil {
-		return err
-	}
-	return root.RemoveAll(replaced(dir))
+	return cmp.Or(err, file.Close())
 }

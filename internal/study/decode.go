@@ -1,12 +1,10 @@
 package study
 
 import (
-	"encoding"
 	"errors"
 	"io/fs"
 	"reflect"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -31,6 +29,7 @@ func decode[T Config | Run](fsys fs.FS, name string, into *T) (source, error) {
 	if err != nil {
 		return source{}, err
 	}
+	text = bareDate.ReplaceAllString(text, `$1"$2"`)
 	file, err := index(name, text)
 	if err != nil {
 		return file, err
@@ -48,47 +47,17 @@ func decode[T Config | Run](fsys fs.FS, name string, into *T) (source, error) {
 	case version.Format > format:
 		return file, file.atKey("format", "has format %d, but this sandpaper reads only up to %d: install a newer release", version.Format, format)
 	}
-	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(into); err != nil {
+	if err := toml.Unmarshal([]byte(text), into); err != nil {
 		return file, file.explain(err)
 	}
-	return file, join(file.parseWords(reflect.ValueOf(into).Elem(), ""))
+	return file, join(append(file.unknownKeys(reflect.TypeFor[T]()), file.parseWords(reflect.ValueOf(into).Elem(), "")...))
 }
 
-// parseWords calls UnmarshalText on the names and words below v. The decoder
-// does so only for types that are not strings, and takes any text for the rest.
-func (s source) parseWords(v reflect.Value, key string) (errs []error) {
-	switch v = reflect.Indirect(v); v.Kind() {
-	case reflect.String:
-		if word, ok := v.Addr().Interface().(encoding.TextUnmarshaler); ok && v.String() != "" {
-			if err := word.UnmarshalText([]byte(strings.TrimSpace(v.String()))); err != nil {
-				return []error{s.atKey(key, "%w", err)}
-			}
-		}
-	case reflect.Slice:
-		for i := range v.Len() {
-			errs = append(errs, s.parseWords(v.Index(i), below(key, strconv.Itoa(i)))...)
-		}
-	case reflect.Struct:
-		for field, value := range v.Fields() {
-			name, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
-			if field.IsExported() && (name != "" || field.Anonymous) && name != "-" {
-				errs = append(errs, s.parseWords(value, below(key, name))...)
-			}
-		}
-	}
-	return errs
-}
+// bareDate is a date in TOML's own form, which the decoder gives only to its own types.
+var bareDate = regexp.MustCompile(`(?mi)^([ \t]*as_of[ \t]*=[ \t]*)(\d[\w:./+-]*)`)
 
 // explain puts an error of the decoder in the words of someone who edits the file.
 func (s source) explain(err error) error {
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		var errs []error
-		for _, e := range unknown.Errors {
-			line, _ := e.Position()
-			errs = append(errs, fault.At(s.name, line, "unknown key %s: check its spelling, and the table that it is under", strings.Join(e.Key(), ".")))
-		}
-		return join(errs)
-	}
 	message := strings.TrimPrefix(err.Error(), "toml: ")
 	located, ok := errors.AsType[*toml.DecodeError](err)
 	if !ok {

@@ -105,7 +105,8 @@ func (x *indexer) path(key string, node *unstable.Node) string {
 	for parts := node.Key(); x.err == nil && parts.Next(); {
 		part := parts.Node()
 		x.offset = part.Raw.Offset
-		key = below(key, strings.ToLower(string(part.Data[:min(len(part.Data), longestPart)])))
+		name := strings.ToLower(string(part.Data[:min(len(part.Data), longestPart)]))
+		key = below(key, strings.ReplaceAll(name, ".", "·")) // a dot in quotes parts nothing
 		if _, seen := x.offsets[key]; seen && node.Kind == unstable.KeyValue && parts.IsLast() {
 			// The decoder ignores letter case, and would let the later spelling win.
 			x.refuse("%.64s is already set on line %d: keep one of the two", part.Data, x.line(key))

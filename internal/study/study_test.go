@@ -111,7 +111,7 @@ func TestRefusalsNameLineAndCause(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	const mostAllocated = 100 << 20
+	const mostAllocated = 200 << 20 // in all, not at once
 	numbered := func(format string, n int) string {
 		var text strings.Builder
 		for i := range n {

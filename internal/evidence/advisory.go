@@ -110,9 +110,9 @@ type Score struct {
 // Range is a span of affected versions. Labelled ranges overrule those of records.
 type Range struct {
 	Record
-	Introduced   string    `csv:"introduced" row:"key"` // "0" for the beginning; empty if not given
-	Fixed        string    `csv:"fixed" row:"key"`
-	LastAffected string    `csv:"last_affected" row:"key"`
+	Introduced   string    `csv:"introduced" row:"key,version"` // "0" for the beginning; empty if not given
+	Fixed        string    `csv:"fixed" row:"key,version"`
+	LastAffected string    `csv:"last_affected" row:"key,version"`
 	Text         string    `csv:"text" row:"key"` // as the record wrote it, if free text
 	Malformed    cell.Flag `csv:"malformed"`
 	Origin

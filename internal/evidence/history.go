@@ -6,7 +6,7 @@ import "sandpaper/internal/cell"
 // the engine shipped as such.
 type Release struct {
 	Engine    cell.Name             `csv:"engine" row:"key"`
-	Tag       string                `csv:"tag" row:"key,need"`
+	Tag       string                `csv:"tag" row:"key,need,version"`
 	Committed cell.Maybe[cell.Date] `csv:"committed"` // the tagged commit's date, which is the release's
 	Tagged    cell.Maybe[cell.Date] `csv:"tagged"`    // the tag's own; unknown for a lightweight tag
 	Origin
@@ -20,7 +20,7 @@ type Fix struct {
 	ID            ID                    `csv:"id" row:"key"`
 	Commit        cell.Maybe[cell.Hash] `csv:"commit" row:"key"`
 	Committed     cell.Maybe[cell.Date] `csv:"committed"`
-	Release       string                `csv:"release" row:"key"` // the first with the commit; empty if none yet
+	Release       string                `csv:"release" row:"key,version"` // the first with the commit; empty if none yet
 	CreditsFuzzer cell.Maybe[cell.Flag] `csv:"credits_fuzzer"`
 	Origin
 }
@@ -50,8 +50,8 @@ type Pin struct {
 	Sequence      cell.Count            `csv:"sequence" row:"key"` // from 1, in the order of history, since dates can run backwards
 	Since         cell.Maybe[cell.Date] `csv:"since"`
 	Kind          PinKind               `csv:"kind"`
-	Value         string                `csv:"value"`
-	EngineVersion string                `csv:"engine_version"` // the upstream release that it is built on; empty if unknown
+	Value         string                `csv:"value" row:"version"`
+	EngineVersion string                `csv:"engine_version" row:"version"` // the upstream release that it is built on; empty if unknown
 	Origin
 }
 
@@ -60,7 +60,7 @@ func (p Pin) about() (subject, engine cell.Name) { return p.Subject, "" }
 // Ancestry says whether a pinned commit has a fix. It overrules version numbers.
 type Ancestry struct {
 	Subject cell.Name             `csv:"subject" row:"key"`
-	Pin     string                `csv:"pin" row:"key,need"` // Pin.Value
+	Pin     string                `csv:"pin" row:"key,need,version"` // Pin.Value
 	ID      ID                    `csv:"id" row:"key"`
 	HasFix  cell.Maybe[cell.Flag] `csv:"has_fix"`
 	Origin

@@ -43,7 +43,7 @@ type Origin struct {
 	// Observed is the day that the row speaks for. For a collected row that is
 	// the run's as-of date, or the end of its source if earlier: never the clock.
 	Observed      cell.Date `csv:"observed"`
-	InheritedFrom string    `csv:"inherited_from" row:"key"` // the run that first held the row; empty in that run
+	InheritedFrom string    `csv:"inherited_from" row:"key,lower"` // the run that first held the row; empty in that run
 	Note          string    `csv:"note"`
 
 	File string `csv:"-"` // set on reading, relative to the study's root

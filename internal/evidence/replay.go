@@ -9,7 +9,7 @@ type Host struct {
 	Distribution    string                `csv:"distribution"`
 	Architecture    string                `csv:"architecture"`
 	SecurityModules cell.List             `csv:"security_modules"`
-	Cgroups         string                `csv:"cgroups"` // v1, v2 or hybrid
+	Cgroups         string                `csv:"cgroups" row:"lower"` // v1, v2 or hybrid
 	BareMetal       cell.Maybe[cell.Flag] `csv:"bare_metal"`
 	Origin
 }
@@ -47,7 +47,7 @@ type Replay struct {
 	Attempt       Attempt                  `csv:"attempt"`
 	Host          cell.Name                `csv:"host"`
 	Started       cell.Maybe[cell.Instant] `csv:"started"`
-	EngineVersion string                   `csv:"engine_version"`
+	EngineVersion string                   `csv:"engine_version" row:"version"`
 	Origin
 }
 

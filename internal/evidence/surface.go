@@ -23,8 +23,8 @@ func (l *Load) UnmarshalText(text []byte) error { return cell.ParseWord(l, text,
 type Trace struct {
 	Sample
 	Load     Load                   `csv:"load" row:"key"`
-	Workload string                 `csv:"workload" row:"need"` // "study" or "built-in": only equal workloads compare
-	Target   string                 `csv:"target"`              // the process that was traced
+	Workload string                 `csv:"workload" row:"need,lower"` // "study" or "built-in": only equal workloads compare
+	Target   string                 `csv:"target"`                    // the process that was traced
 	Distinct cell.Maybe[cell.Count] `csv:"distinct"`
 	Total    cell.Maybe[cell.Count] `csv:"total"`
 	Syscalls cell.List              `csv:"syscalls"` // the distinct ones by name, where known

@@ -128,7 +128,7 @@ func TestFiguresSayWhatTheirMarksCannot(t *testing.T) {
 		"orderings":   {"unmeasured", "inconclusive", "best*", "best‡"},
 		"leak-model":  {"1 leak", "0‡ leaks", "‡ assumed to match another subject; not measured."},
 		"pin-lag":     {"opaque: the pin is not public", "rolling: follows upstream, with no pin to age", "easel, 2 CVEs", "won’t fix"},
-		"unmeasured":  {"unmeasured, not safe", "libchisel (0)", "Drill (≥ 3)"},
+		"unmeasured":  {"risk unmeasured", "libchisel (0)", "Drill (≥ 3)"},
 		"stack-patch": {"birch-cloud (0‡)"},
 		"timeline": {
 			"In the window: releases only partly known; 2 CVEs",

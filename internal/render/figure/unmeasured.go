@@ -13,7 +13,7 @@ func drawUnmeasured(s *sheet, in *input) {
 		bands: []band{
 			{name: "1", title: "Tier 1", remark: "continuous and public"},
 			{name: "2", title: "Tier 2", remark: "harnesses in the tree"},
-			{name: "3", title: "Tier 3", remark: "no fuzzer found", corner: []string{"No CVE, no fuzzer:", "unmeasured, not safe"}},
+			{name: "3", title: "Tier 3", remark: "no fuzzer found", corner: []string{"No CVE, no fuzzer:", "risk unmeasured"}},
 			{name: inconclusive, title: "Tier inconclusive"},
 		},
 	}

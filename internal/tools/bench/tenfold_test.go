@@ -82,6 +82,11 @@ func TestTenfoldStudy(t *testing.T) {
 			}
 		}
 	})
+	t.Run("its tables read back", func(t *testing.T) {
+		if _, err := grown.Results(); err != nil {
+			t.Error(err)
+		}
+	})
 	t.Run("a figure that names a subject names its copies", func(t *testing.T) {
 		checked := 0
 		for name, before := range usualFigures {

@@ -17,8 +17,8 @@ verify: programs ## Check that every run follows from its raw rows (RUN=, MIRROR
 		$(SANDPAPER) verify --run $$run $(if $(MIRROR),--mirror "$(MIRROR)") || status=$$?; \
 	done; exit $$status
 
-rerun: programs ## Collect fresh evidence into a run dated today (RUN=, MIRROR=, ADVISORIES=)
-	@$(SANDPAPER) rerun $(RUN_FLAG) $(if $(MIRROR),--mirror "$(MIRROR)") $(if $(ADVISORIES),--from "$(ADVISORIES)")
+rerun: programs ## Collect fresh evidence into a run dated today (RUN=, MIRROR=, ADVISORIES=, CURRENT_THROUGH=)
+	@$(SANDPAPER) rerun $(RUN_FLAG) $(if $(MIRROR),--mirror "$(MIRROR)") $(if $(ADVISORIES),--from "$(ADVISORIES)") $(if $(CURRENT_THROUGH),--current-through "$(CURRENT_THROUGH)")
 
 arxiv: programs ## Write an arXiv submission bundle (RUN=, AUTHOR="Given Family")
 	@$(SANDPAPER) arxiv $(RUN_FLAG) $(if $(AUTHOR),--author "$(AUTHOR)")

@@ -10,8 +10,6 @@ import (
 	"sandpaper/internal/store"
 )
 
-func init() { commands = append(commands, analyzeCommand) }
-
 func analyzeCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "analyze",

@@ -16,8 +16,6 @@ import (
 	"sandpaper/internal/verify"
 )
 
-func init() { commands = append(commands, arxivCommand) }
-
 func arxivCommand(a *app) *cobra.Command {
 	var names []string
 	cmd := &cobra.Command{

@@ -1,12 +1,12 @@
 package cli
 
 import (
+	"runtime/debug"
+
 	"github.com/spf13/cobra"
 
 	"sandpaper/internal/store"
 )
-
-func init() { commands = append(commands, buildCommand) }
 
 func buildCommand(a *app) *cobra.Command {
 	return &cobra.Command{
@@ -20,6 +20,8 @@ does not hold, it quotes the sentence and exits with status 1.`,
 		Example: "  sandpaper build\n  sandpaper build --run published",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			// A build is short and its live heap small, so it can collect garbage half as often.
+			defer debug.SetGCPercent(debug.SetGCPercent(200))
 			return a.change(cmd.Context(), func(run *store.Run) error {
 				results, change, err := a.analyze(run)
 				if err != nil {

@@ -19,8 +19,6 @@ import (
 	"sandpaper/internal/store"
 )
 
-func init() { collectors = append(collectors, collectAdvisoriesCommand) }
-
 func collectAdvisoriesCommand(a *app) *cobra.Command {
 	var (
 		from    string

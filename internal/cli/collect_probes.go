@@ -18,8 +18,6 @@ import (
 	"sandpaper/internal/store"
 )
 
-func init() { collectors = append(collectors, collectProbesCommand) }
-
 func collectProbesCommand(a *app) *cobra.Command {
 	var (
 		subjects, axes []string

@@ -13,8 +13,6 @@ import (
 	"sandpaper/internal/store"
 )
 
-func init() { collectors = append(collectors, collectReposCommand) }
-
 func collectReposCommand(a *app) *cobra.Command {
 	var (
 		options        repos.Options

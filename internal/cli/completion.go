@@ -2,8 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func init() { commands = append(commands, completionCommand) }
-
 func completionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "completion bash|zsh|fish|powershell",

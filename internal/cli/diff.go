@@ -9,8 +9,6 @@ import (
 	"sandpaper/internal/compare"
 )
 
-func init() { commands = append(commands, diffCommand) }
-
 func diffCommand(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{

@@ -6,8 +6,6 @@ import (
 	"sandpaper/internal/collect/probes"
 )
 
-func init() { commands = append(commands, doctorCommand) }
-
 func doctorCommand(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{

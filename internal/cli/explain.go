@@ -10,8 +10,6 @@ import (
 	"sandpaper/internal/explain"
 )
 
-func init() { commands = append(commands, explainCommand) }
-
 func explainCommand(a *app) *cobra.Command {
 	var asJSON, all bool
 	cmd := &cobra.Command{

@@ -10,8 +10,6 @@ import (
 	"sandpaper/internal/starter"
 )
 
-func init() { commands = append(commands, initCommand) }
-
 func initCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "init DIR",

@@ -9,8 +9,6 @@ import (
 	"sandpaper/internal/explain"
 )
 
-func init() { commands = append(commands, listCommand) }
-
 func listCommand(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{

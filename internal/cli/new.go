@@ -10,8 +10,6 @@ import (
 	"sandpaper/internal/store"
 )
 
-func init() { commands = append(commands, newCommand) }
-
 func newCommand(a *app) *cobra.Command {
 	var (
 		asOf, base string

@@ -13,8 +13,6 @@ import (
 	"sandpaper/internal/store"
 )
 
-func init() { commands = append(commands, renderCommand) }
-
 func renderCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "render",

@@ -17,8 +17,6 @@ import (
 	"sandpaper/internal/store"
 )
 
-func init() { commands = append(commands, rerunCommand) }
-
 type rerunOptions struct {
 	rerun.Request
 	from    string

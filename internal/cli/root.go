@@ -23,9 +23,6 @@ const (
 	exitBadInput = 2
 )
 
-// The files of this package add their commands to these lists in init.
-var commands, collectors []func(*app) *cobra.Command
-
 // Main runs one command and returns the exit status.
 func Main(args []string, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -68,23 +65,17 @@ Exit status: 0 done; 1 a check did not hold; 2 bad usage or bad input.`,
 	_ = root.MarkPersistentFlagDirname("directory") // both fail only for a flag that does not exist
 	_ = root.RegisterFlagCompletionFunc("run", a.completeRuns)
 
-	collect := &cobra.Command{
-		Use:     "collect",
-		Short:   "Record fresh evidence in a run",
-		Long:    "Collect observes the world and writes raw rows. It judges nothing.\nCollect advisories before repos, which looks for the fix of each advisory.",
-		Example: "  sandpaper collect advisories --run autumn\n  sandpaper collect repos --run autumn",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return usageError(cmd, errors.New("say what to collect: advisories, repos or probes"))
-		},
+	group := func(id, title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: id, Title: title})
+		for _, command := range commands {
+			command.GroupID = id
+		}
+		root.AddCommand(commands...)
 	}
-	for _, build := range collectors {
-		collect.AddCommand(build(a))
-	}
-	root.AddCommand(collect)
-	for _, build := range commands {
-		root.AddCommand(build(a))
-	}
+	group("paper", "Make the paper:", buildCommand(a), analyzeCommand(a), renderCommand(a), arxivCommand(a))
+	group("review", "Check it:", verifyCommand(a), explainCommand(a), diffCommand(a), listCommand(a))
+	group("evidence", "Gather evidence:", rerunCommand(a), newCommand(a), collectCommand(a), doctorCommand(a))
+	root.AddCommand(initCommand(a), versionCommand(a), completionCommand(a))
 	return root
 }
 

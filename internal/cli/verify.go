@@ -10,8 +10,6 @@ import (
 	"sandpaper/internal/verify"
 )
 
-func init() { commands = append(commands, verifyCommand) }
-
 func verifyCommand(a *app) *cobra.Command {
 	var (
 		options verify.Options

@@ -8,8 +8,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { commands = append(commands, versionCommand) }
-
 // release is set by the linker in the programs of a release archive.
 var release string
 

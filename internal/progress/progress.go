@@ -1,5 +1,5 @@
 // Package progress reports long work: as live lines on a terminal, and as plain
-// lines elsewhere. It uses no colour.
+// lines elsewhere. It uses no colour, and under NO_COLOR no escape code at all.
 package progress
 
 import (
@@ -25,7 +25,7 @@ type Reporter struct {
 // New reports to out. Call Close before writing to out in any other way.
 func New(out io.Writer) *Reporter {
 	r := &Reporter{out: out}
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" && os.Getenv("NO_COLOR") == "" {
 		r.live = mpb.New(mpb.WithOutput(out))
 	}
 	return r

@@ -1,6 +1,11 @@
 package render
 
 import (
+	"fmt"
+	"path"
+	"strings"
+
+	"sandpaper/internal/csvfile"
 	"sandpaper/internal/render/html"
 	"sandpaper/internal/result"
 	"sandpaper/internal/store"
@@ -21,4 +26,20 @@ func Cited(run *store.Run, raw store.Files, refs result.Refs) (map[string]html.R
 		files[ref.File] = file
 	}
 	return files, nil
+}
+
+func readCited(run *store.Run, raw store.Files, cited string) (file html.RawFile, err error) {
+	name := path.Join(run.Dir(), cited)
+	data, ok := raw[strings.TrimPrefix(name, run.RawDir()+"/")]
+	if !ok { // run.toml, or a file of the base run
+		if data, err = csvfile.ReadBytes(run.Study.FS, name); err != nil {
+			return file, fmt.Errorf("%w: the tables cite it, so restore it, or run `sandpaper build`", err)
+		}
+	}
+	if path.Ext(name) == ".csv" {
+		file.Grid, err = csvfile.ReadGrid(name, data, []string{"provenance", "source"})
+	} else {
+		file.Text, err = csvfile.Text(name, data)
+	}
+	return file, err
 }

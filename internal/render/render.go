@@ -4,13 +4,10 @@ package render
 
 import (
 	"encoding/hex"
-	"fmt"
 	"path"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"sandpaper/internal/csvfile"
 	"sandpaper/internal/render/doc"
 	"sandpaper/internal/render/figure"
 	"sandpaper/internal/render/html"
@@ -90,7 +87,7 @@ func All(run *store.Run, results *result.Set) (*Outputs, error) {
 
 // evidenceOf gathers the pictures and the raw files that the HTML edition holds.
 func evidenceOf(run *store.Run, paper *doc.Paper, results *result.Set) (evidence html.Evidence, err error) {
-	evidence = html.Evidence{Results: results, SVGs: map[string][]byte{}, Raw: map[string]html.RawFile{}}
+	evidence = html.Evidence{Results: results, SVGs: map[string][]byte{}}
 	for _, block := range paper.Body {
 		if f, ok := block.(doc.Figure); ok {
 			if evidence.SVGs[f.Drawing.Name], err = figure.SVG(f.Drawing); err != nil {
@@ -102,31 +99,10 @@ func evidenceOf(run *store.Run, paper *doc.Paper, results *result.Set) (evidence
 	if err != nil {
 		return evidence, err
 	}
+	var refs result.Refs
 	for _, fact := range results.Facts {
-		for _, ref := range fact.Rows {
-			if _, done := evidence.Raw[ref.File]; done {
-				continue
-			}
-			if evidence.Raw[ref.File], err = readCited(run, raw, ref.File); err != nil {
-				return evidence, err
-			}
-		}
+		refs = append(refs, fact.Rows...)
 	}
-	return evidence, nil
-}
-
-func readCited(run *store.Run, raw store.Files, cited string) (file html.RawFile, err error) {
-	name := path.Join(run.Dir(), cited)
-	data, ok := raw[strings.TrimPrefix(name, run.RawDir()+"/")]
-	if !ok { // run.toml, or a file of the base run
-		if data, err = csvfile.ReadBytes(run.Study.FS, name); err != nil {
-			return file, fmt.Errorf("%w: the tables cite it, so restore it, or run `sandpaper build`", err)
-		}
-	}
-	if path.Ext(name) == ".csv" {
-		file.Grid, err = csvfile.ReadGrid(name, data, []string{"provenance", "source"})
-	} else {
-		file.Text, err = csvfile.Text(name, data)
-	}
-	return file, err
+	evidence.Raw, err = Cited(run, raw, refs)
+	return evidence, err
 }

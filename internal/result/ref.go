@@ -15,10 +15,10 @@ type Ref struct {
 }
 
 func (r Ref) String() string {
-	switch {
-	case r.First == 0:
+	switch r.First {
+	case 0:
 		return r.File
-	case r.First == r.Last:
+	case r.Last:
 		return fmt.Sprintf("%s:%d", r.File, r.First)
 	}
 	return fmt.Sprintf("%s:%d-%d", r.File, r.First, r.Last)

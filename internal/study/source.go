@@ -1,6 +1,7 @@
 package study
 
 import (
+	"regexp/syntax"
 	"strconv"
 	"strings"
 
@@ -11,9 +12,11 @@ import (
 
 // Limits on study.toml and run.toml. The decoder's time grows with the square of the number of keys.
 const (
-	maxFileSize = 256 << 10
-	maxValues   = 10_000
-	maxNesting  = 32
+	maxFileSize    = 256 << 10
+	maxValues      = 10_000
+	maxNesting     = 32
+	maxTextSize    = 16 << 10
+	maxPatternSize = 1_000_000 // of all regular expressions together, written out
 )
 
 // source is a TOML file, kept so that complaints about its values can name a line.
@@ -77,9 +80,10 @@ func index(name, text string) (source, error) {
 
 type indexer struct {
 	source
-	lengths map[string]int // of each array of tables, so far
-	offset  uint32         // of the latest key or value
-	err     error
+	lengths     map[string]int // of each array of tables, so far
+	offset      uint32         // of the latest key or value
+	patternSize int
+	err         error
 }
 
 func (x *indexer) refuse(format string, args ...any) {
@@ -128,6 +132,9 @@ func (x *indexer) setting(table string, node *unstable.Node) {
 }
 
 func (x *indexer) value(key string, node *unstable.Node) {
+	if x.err == nil && node.Kind == unstable.String {
+		x.weigh(string(node.Data))
+	}
 	for i, children := 0, node.Children(); x.err == nil && children.Next(); i++ {
 		child := children.Node()
 		if node.Kind == unstable.InlineTable {
@@ -139,4 +146,24 @@ func (x *indexer) value(key string, node *unstable.Node) {
 		x.note(item)
 		x.value(item, child)
 	}
+}
+
+// weigh counts text as if it were a pattern, since the decoder compiles those as
+// it meets them, and a{999} takes 999 instructions. Other text weighs only its length.
+func (x *indexer) weigh(text string) {
+	if len(text) > maxTextSize {
+		x.refuse("has text longer than the limit of %d KiB: look for a quote that is not closed", maxTextSize>>10)
+	} else if pattern, err := syntax.Parse(text, syntax.Perl); err == nil {
+		if x.patternSize += sizeOf(pattern); x.patternSize > maxPatternSize {
+			x.refuse("has patterns that expand past the limit of %d characters: use + for a large repeat count", maxPatternSize)
+		}
+	}
+}
+
+func sizeOf(pattern *syntax.Regexp) int {
+	size := max(1, len(pattern.Rune))
+	for _, part := range pattern.Sub {
+		size += sizeOf(part)
+	}
+	return size * max(1, pattern.Min, pattern.Max)
 }

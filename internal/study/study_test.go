@@ -129,6 +129,8 @@ func TestLimits(t *testing.T) {
 		{numbered("k%d=1\n", 20_000), "has more than the limit of 10000 keys and values"},
 		{numbered("k%d=1\n", 9000), ":34: unknown key subject.k0"},
 		{"[" + strings.Repeat("a", 100_000) + "]\n" + numbered("k%d=1\n", 9000), ":34: unknown key aaa"},
+		{"a = '" + strings.Repeat("a", 20_000) + "'", ":34: has text longer than the limit of 16 KiB"},
+		{numbered("[[git.fuzzing]]\npattern = '%d"+strings.Repeat("a{999}", 100)+"'\n", 300), "has patterns that expand past the limit"},
 		{numbered("[[subject]]\nname='s%d'\nengine='none'\n", 3000), `:36: subject "s0" runs on "none"`},
 	} {
 		var before, after runtime.MemStats

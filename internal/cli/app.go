@@ -44,9 +44,11 @@ func (a *app) change(ctx context.Context, work func(*store.Run) error) error {
 }
 
 func (a *app) lock(ctx context.Context, study *store.Study, run cell.Name) (unlock func(), err error) {
-	return study.Lock(ctx, run, func() {
-		fmt.Fprintf(a.stderr, "waiting for another sandpaper command to finish with run %s\n", run)
-	})
+	return study.Lock(ctx, run, a.waitingFor(run))
+}
+
+func (a *app) waitingFor(run cell.Name) func() {
+	return func() { fmt.Fprintf(a.stderr, "waiting for another sandpaper command to finish with run %s\n", run) }
 }
 
 func (a *app) printJSON(v any) error {

@@ -37,7 +37,11 @@ and lists the rows that it could not check.`,
 			if err != nil {
 				return err
 			}
-			report, err := verify.Run(cmd.Context(), run, options)
+			var report *verify.Report
+			err = run.AtRest(cmd.Context(), a.waitingFor(run.Name), func() (err error) {
+				report, err = verify.Run(cmd.Context(), run, options)
+				return err
+			})
 			if err != nil {
 				return err
 			}

@@ -19,7 +19,7 @@ const referencesFile = folder + "/references.csv"
 
 // A work is a row of references.csv.
 type work struct {
-	ID      string `csv:"id" row:"key,need"`
+	ID      string `csv:"id" row:"key,need,lower"`
 	Authors string `csv:"authors"`
 	Title   string `csv:"title" row:"need"`
 	Venue   string `csv:"venue"`
@@ -49,7 +49,7 @@ func (w *work) text() doc.Text {
 	}
 	sentence(w.Authors, 0)
 	sentence(w.Title, doc.Italic)
-	sentence(strings.Trim(w.Venue+", "+w.Year, ", "), 0)
+	sentence(strings.Trim(w.Venue+", "+strings.TrimSuffix(w.Year, ".0"), ", "), 0) // a program that saves tables may write 2024.0
 	if w.URL == "" {
 		return trimEnd(text)
 	}
@@ -110,7 +110,7 @@ func (w *works) checkPlaced() error {
 func (e *expander) cite(first string, more ...string) (printed, error) {
 	var numbers []int
 	for _, id := range append([]string{first}, more...) {
-		number, err := e.works.number(id, e.at)
+		number, err := e.works.number(strings.ToLower(id), e.at)
 		if err != nil {
 			return nil, err
 		}

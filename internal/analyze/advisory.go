@@ -61,12 +61,8 @@ func (a *analysis) mergeAdvisories() {
 func mergeAliases(records []evidence.Advisory) []*flaw {
 	owner := map[evidence.ID]*flaw{}
 	for _, record := range records {
-		f := &flaw{engine: record.Engine, records: []evidence.Advisory{record}, aliases: []evidence.ID{record.ID}}
-		for _, alias := range record.Aliases {
-			if id := new(evidence.ID); id.UnmarshalText([]byte(alias)) == nil {
-				f.aliases = append(f.aliases, *id)
-			}
-		}
+		ids, _ := record.IDs() // checked when the row was read
+		f := &flaw{engine: record.Engine, records: []evidence.Advisory{record}, aliases: ids}
 		for _, id := range f.aliases {
 			if other := owner[id]; other != nil && other.records != nil {
 				f.records, f.aliases, other.records = append(f.records, other.records...), append(f.aliases, other.aliases...), nil

@@ -169,7 +169,7 @@ func TestOneValueChangesOnlyWhatDependsOnIt(t *testing.T) {
 	}{
 		{"traces.csv", ",13,15652,", ",13,15653,", []string{"surface.e2b.light.total"}},
 		{"pins.csv", "arrakis,1,2025-02-04", "arrakis,1,2025-02-05", []string{
-			"pin.all.oldest", "pin.arrakis.age_days", "pin.arrakis.change.1.date", "pin.arrakis.since",
+			"pin.all.oldest", "pin.arrakis.age_days", "pin.arrakis.change.1.date", "pin.arrakis.last_since", "pin.arrakis.since",
 		}},
 		{"leaks.csv", "e2b,1,uptime,virtualized", "e2b,1,uptime,leak", []string{
 			"leak.all.probe.uptime", "leak.all.probes_leaking", "leak.e2b.leaking", "leak.e2b.leaks", "leak.e2b.probe.uptime",

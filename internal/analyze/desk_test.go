@@ -127,7 +127,19 @@ func TestPercentilesAreNotPooled(t *testing.T) {
 
 func TestDifferences(t *testing.T) {
 	want(t, open(t, "replication").results(), "diff.pin.e2b.age_days.base 399", "diff.pin.e2b.age_days.shown_by e2b-dev/infra@17ab9f29a",
-		"diff.pin.e2b.held_from 2026-04-20", "diff.pin.e2b.held_engine_version v1.14.4", "diff.fuzz.runc.targets.base 2", "diff.all.lost 0")
+		"diff.pin.e2b.held_from 2026-04-20", "diff.pin.e2b.held_engine_version v1.14.4", "diff.fuzz.runc.targets.base 2", "diff.all.lost 0",
+		"diff.lag.CVE-2024-10026.days.shown_by google/gvisor@e54bfde79", "diff.all.rules none")
+	want(t, open(t, "update").results(), "diff.cve.runc.window.shown_by CVE-2026-41579")
+
+	d := open(t, "replication")
+	d.run.Rules.Pin.FrozenDays = 200
+	want(t, d.results(), "diff.all.rules pin.frozen_days", "diff.rules.pin.frozen_days.base 365", "pin.daytona.verdict frozen")
+}
+
+func TestPastPins(t *testing.T) {
+	want(t, open(t, "update").results(), "pin.daytona.removed 2026-06-23", "pin.daytona.last_since 2026-05-25", "pin.daytona.last_engine_version v1.3.3")
+	want(t, open(t, "replication").results(), "pin.microsandbox.shortest_interval 5", "pin.microsandbox.longest_interval 18",
+		"pin.microsandbox.verdict current provisional", "qualify.microsandbox.patching qualifies provisional")
 }
 
 func TestContradictionsAreRefused(t *testing.T) {
@@ -136,6 +148,7 @@ func TestContradictionsAreRefused(t *testing.T) {
 		{"reported.csv", "surface.gvisor.primitives,5", "surface.gvisor.primitives,5.5", "not a whole number"},
 		{"reported.csv", "surface.gvisor.primitives,5", "surface.gvisor.primitivs,5", "there is no fact"},
 		{"reported.csv", "pin.daytona.verdict,current", "pin.daytona.verdict,fresh", "write one of current, moderate, frozen"},
+		{"advisories.csv", "CVE-2026-5747,study,,", "CVE-2026-5747,study,GHSA_x,", "column aliases"},
 		{"scores.csv", "AV:N", "AV:Q", "column vector"},
 	} {
 		d := open(t, "published").replace(c.file, c.old, c.replacement)
@@ -143,5 +156,21 @@ func TestContradictionsAreRefused(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), c.message) || !strings.Contains(err.Error(), "raw/"+c.file+":") {
 			t.Errorf("%s: got %v, want the line and %q", c.replacement, err, c.message)
 		}
+	}
+}
+
+func TestVouchingIsDisclosed(t *testing.T) {
+	d := open(t, "update").rewrite("coverage.csv", func(rows [][]string) [][]string {
+		for _, row := range rows {
+			if row[1] == "arrakis" && row[9] == "" {
+				row[5], row[6], row[10] = "2026-08-19", "labelled", "the copy ends on 2025-06-14"
+			}
+		}
+		return rows
+	})
+	results := d.results()
+	want(t, results, "pin.arrakis.age_days 561")
+	if f, ok := results.Fact("gap.arrakis.pin.abshkbh/arrakis.consequence"); !ok || !strings.Contains(string(f.Value), "the author's word") {
+		t.Errorf("the table of gaps says %v", f)
 	}
 }

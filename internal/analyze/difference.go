@@ -3,12 +3,10 @@ package analyze
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"sandpaper/internal/evidence"
-	"sandpaper/internal/result"
 )
 
 // families orders the differences: verdicts first, then what lies under them.
@@ -30,7 +28,7 @@ func (a *analysis) differences(base *analysis) {
 	var verdicts []*fact
 	for _, now := range a.comparable() {
 		was := base.facts[now.Key]
-		if was != nil && was.Value == now.Value || !base.has(was) && (!now.known() || now.Value == no && strings.HasSuffix(now.Key, ".in_window")) {
+		if !worthListing(was, now) {
 			continue
 		}
 		name := label(now.title)
@@ -38,7 +36,7 @@ func (a *analysis) differences(base *analysis) {
 			return a.fact(r, "diff", now.Key, "shown_by").using(now).is(code(witnessOf(now, base))).unmarked()
 		}
 		switch {
-		case !base.has(was):
+		case !established(was):
 			gained.add(name, now, witness())
 		case !now.known():
 			lost.add(name, a.earlier(r, was, base), a.fact(r, "diff", now.Key, "reason").using(now).is(text(cmp.Or(now.Note, string(now.Value)))).unmarked())
@@ -50,6 +48,7 @@ func (a *analysis) differences(base *analysis) {
 		}
 	}
 	a.formerPins(base)
+	a.changedRules(base)
 	for name, t := range map[string]*table{"changed": changed, "gained": gained, "lost": lost} {
 		a.fact(r, "diff.all", name).using(each(t.rows, func(row []*fact) *fact { return row[len(row)-1] })...).is(number(len(t.rows))).unmarked()
 	}
@@ -61,7 +60,7 @@ func (a *analysis) formerPins(base *analysis) {
 	r := a.rule("former-pin", "The last stretch of this run's pin history in which the pin had the value that the base run gives.")
 	for _, s := range a.sandboxes() {
 		was := base.get("pin", s.Name, "version")
-		if !base.has(was) {
+		if !established(was) {
 			continue
 		}
 		history := a.pinHistory(s, a.latest(evidence.OnPin, s.Name))
@@ -75,7 +74,30 @@ func (a *analysis) formerPins(base *analysis) {
 	}
 }
 
-func (*analysis) has(f *fact) bool { return f != nil && f.known() }
+func established(f *fact) bool { return f != nil && f.known() }
+
+// worthListing leaves out the advisories that neither run puts in its window. The base's fact may be nil.
+func worthListing(was, now *fact) bool {
+	if strings.HasSuffix(now.Key, ".in_window") {
+		return (established(was) && was.Value == yes) != (now.Value == yes)
+	}
+	if !established(was) {
+		return now.known()
+	}
+	return was.Value != now.Value
+}
+
+// changedRules names the thresholds that differ, since they change results with no change in the evidence.
+func (a *analysis) changedRules(base *analysis) {
+	var changed []string
+	for name := range a.run.Rules.All() {
+		if was := base.get("rules", name); was.Value != a.get("rules", name).Value {
+			changed = append(changed, name)
+			a.earlier("difference", was, base)
+		}
+	}
+	a.fact("difference", "diff.all.rules").is(names(changed))
+}
 
 func (a *analysis) comparable() []*fact {
 	facts := evidence.Filter(slices.Collect(maps.Values(a.facts)), func(f *fact) bool { return f.title != "" })
@@ -100,48 +122,4 @@ func (a *analysis) earlier(r rule, was *fact, base *analysis) *fact {
 		f.Evidence = append(f.Evidence, basis)
 	}
 	return f
-}
-
-var (
-	commitSource = regexp.MustCompile(`^[\w.-]+/[\w.-]+@[0-9a-f]{7,9}`)
-	recordSource = regexp.MustCompile(`^[A-Z]+-[\w-]+`)
-)
-
-// witnessOf names the commit or record behind a changed fact: that of an input
-// that changed too, or else its own first fresh row.
-func witnessOf(f *fact, base *analysis) string {
-	row, ok := decisiveRow(f, base)
-	switch {
-	case !ok:
-		return "run.toml"
-	case row.Provenance == evidence.Collected:
-		return cmp.Or(commitSource.FindString(row.Source), recordSource.FindString(row.Source), row.Source)
-	}
-	return result.Ref{File: ref(row).File}.String()
-}
-
-func decisiveRow(f *fact, base *analysis) (evidence.Origin, bool) {
-	if f.witness != nil && !f.witness.Inherited() {
-		return *f.witness, true
-	}
-	for _, input := range f.inputs {
-		if was := base.facts[input.Key]; was == nil || was.Value != input.Value {
-			if row, ok := decisiveRow(input, base); ok {
-				return row, true
-			}
-		}
-	}
-	if fresh := evidence.Filter(f.rows, func(row evidence.Origin) bool { return !row.Inherited() }); len(fresh) > 0 {
-		// Coverage rows say only that a source was read, and labels only what was judged.
-		return slices.MinFunc(fresh, func(x, y evidence.Origin) int {
-			return cmp.Or(falseFirst(strings.HasSuffix(x.File, "coverage.csv"), strings.HasSuffix(y.File, "coverage.csv")),
-				falseFirst(x.Provenance != evidence.Collected, y.Provenance != evidence.Collected), cmp.Compare(x.Source, y.Source))
-		}), true
-	}
-	for _, input := range f.inputs {
-		if row, ok := decisiveRow(input, base); ok {
-			return row, true
-		}
-	}
-	return evidence.Origin{}, false
 }

@@ -185,7 +185,10 @@ func (f *fact) extreme(sign int, inputs []*fact) *fact {
 	for _, input := range inputs {
 		n, ok := input.Value.Int()
 		if sofar, have := f.Value.Int(); ok && (!have || (n-sofar)*sign > 0) {
-			f.is(number(n))
+			f.is(number(n)).marked(result.Unmarked)
+			if input.Mark == result.LowerBound {
+				f.marked(result.LowerBound)
+			}
 		}
 	}
 	return f

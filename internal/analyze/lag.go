@@ -1,12 +1,11 @@
 package analyze
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"sandpaper/internal/cell"
 	"sandpaper/internal/evidence"
-	"sandpaper/internal/result"
 )
 
 // remedy is what is known of the releases that fix a flaw.
@@ -57,7 +56,7 @@ func (a *analysis) lags() {
 		byTag := a.fact(lag, "lag", f.name, "days_by_tag").using(released, f.disclosed).is(none)
 		if len(releases) > 0 {
 			first := slices.MinFunc(releases, byDate)
-			if tag.shownBy(first.Origin).is(code(first.Tag)); remedy.named {
+			if tag.shownBy(a.fixIn(f, first)).is(code(first.Tag)); remedy.named {
 				tag.Note = "named by the advisory; no fix commit is known"
 			}
 			released.is(date(dayOf(first)))
@@ -105,66 +104,18 @@ func tagDay(r evidence.Release) cell.Date {
 	return dayOf(r)
 }
 
-// disclosure classifies each engine, and gives its lags model by model, never pooled.
-func (a *analysis) disclosure() {
-	within := a.run.Rules.Disclosure.CoordinatedDays
-	classified := a.rule("disclosure-model", "A lag within %d days either way is coordinated; an earlier fix is silent-fix-first, and a later one uncoordinated. An engine has the model that all its advisories in the window share, else it is mixed.", within)
-	spread := a.rule("percentile", "Nearest-rank percentiles of the known lags of all of an engine's advisories, of any date, under one disclosure model. Advisories that only an aggregator dates are left out, since that date may be the day of an import.")
-	modelOf := func(lag *fact) result.Value {
-		switch days, ok := lag.Value.Int(); {
-		case !ok:
-			return result.Inconclusive
-		case days < -within:
-			return silentFixFirst
-		case days > within:
-			return uncoordinated
-		}
-		return coordinated
-	}
-	lagOf := func(f *flaw) *fact { return a.get("lag", f.name, "days") }
-
-	models := a.table("disclosure", "engine", "model=Model in the window", "releases=Releases in the window")
-	t := a.table("percentiles", "engine", "model", "n=Advisories", "min=Least", "p50=Median", "p95=95th percentile", "max=Greatest")
-	var recent []*fact
-	for _, e := range a.run.Engines {
-		count, lags := a.get("cve", e.Name, "window"), each(a.recentFlaws(e.Name), lagOf)
-		recent = append(recent, lags...)
-		model := a.fact(classified, "disclosure", e.Name, "model").using(lags...).using(count).titled("%s: disclosure model", e.Title)
-		seen := distinct(each(lags, modelOf))
-		switch known := slices.DeleteFunc(slices.Clone(seen), func(v result.Value) bool { return !v.Known() }); {
-		case !count.known():
-			model.is(count.answer())
-		case len(lags) == 0:
-			model.is(word(result.NotApplicable).because("no advisory in the window"))
-		case len(known) > 1:
-			model.is(word(mixed))
-		default:
-			model.is(word(seen[0]))
-			if len(seen) > len(known) {
-				model.is(unknown("the lag of an advisory in the window is not known"))
-			}
-		}
-		lead := a.fact(a.rule("lead", "The most days by which a fix came before its advisory, in the window."), "disclosure", e.Name, "longest_lead").extreme(-1, lags)
-		if days, ok := lead.Value.Int(); ok {
-			lead.is(number(-days))
-		}
-		models.add(label(e.Name), model, a.get("releases", e.Name, "window"))
-
-		for _, m := range []result.Value{coordinated, silentFixFirst, uncoordinated} {
-			lags := evidence.Filter(each(evidence.Filter(a.flawsOf(e.Name), (*flaw).firstHand), lagOf), func(lag *fact) bool { return modelOf(lag) == m })
-			if len(lags) == 0 {
-				continue
-			}
-			days := each(lags, func(lag *fact) int { n, _ := lag.Value.Int(); return n })
-			slices.SortFunc(days, cmp.Compare)
-			state := func(name string, n int) *fact {
-				return a.fact(spread, "disclosure", e.Name, m, name).using(lags...).is(number(n))
-			}
-			t.add(label(e.Name), label(m), state("n", len(days)), state("min", days[0]),
-				state("p50", percentile(days, 50)), state("p95", percentile(days, 95)), state("max", days[len(days)-1]))
+// fixIn returns a release's origin, pointed at the fix commit that it first holds if that is known.
+func (a *analysis) fixIn(f *flaw, release evidence.Release) evidence.Origin {
+	origin := release.Origin
+	repository, _, collected := strings.Cut(origin.Source, "@")
+	var commits []cell.Hash
+	for _, fix := range a.rows.Fixes {
+		if commit, ok := fix.Commit.Get(); ok && f.is(fix.Engine, fix.ID) && fix.Release == release.Tag && fix.InheritedFrom == origin.InheritedFrom {
+			commits = append(commits, commit)
 		}
 	}
-	a.fact("extreme", "lag.all.longest").extreme(+1, recent)
+	if collected && len(commits) > 0 {
+		origin.Source = repository + "@" + string(slices.Min(commits))
+	}
+	return origin
 }
-
-func percentile(sorted []int, p int) int { return sorted[(len(sorted)*p+99)/100-1] }

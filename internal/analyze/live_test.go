@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"sandpaper/internal/evidence"
 )
 
 // replayed turns the transcribed live rows into two measured replays, a minute apart.
@@ -84,6 +86,19 @@ func TestRefusalOnTheHostIsNotCredited(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatTheHostLacksLeavesTheCountExact(t *testing.T) {
+	for onHost, count := range map[string]string{"absent,ENOENT": "13 ", "denied,EPERM": "13 lower-bound"} {
+		d := open(t, "published").drop("reported.csv", "surface.e2b.primitives")
+		for _, primitive := range evidence.Primitives[1:] {
+			d.add("primitives.csv", "e2b,1,"+string(primitive)+",reached,,reached,"+byHand)
+		}
+		f, _ := d.add("primitives.csv", "e2b,1,bpf,denied,EPERM,"+onHost+byHand).results().Fact("surface.e2b.primitives")
+		if got := string(f.Value) + " " + string(f.Mark); got != count {
+			t.Errorf("%s on the host: got %q, want %q", onHost, got, count)
+		}
+	}
+}
+
 func TestSeccompCeilingIsTheUnionOfFilters(t *testing.T) {
 	d := open(t, "published").drop("threads.csv", "e2b").add("threads.csv",
 		"e2b,1,main,yes,1,filter,2,read write"+byHand, "e2b,1,vcpu,no,2,filter,2,ioctl write"+byHand)
@@ -97,8 +112,8 @@ func TestTrialReplacesInference(t *testing.T) {
 	want(t, results, "stack.e2b.layer.user-ns engine-blocks", "stack.e2b.layer.apparmor not-exposed", "stack.e2b.tried.apparmor ignored",
 		"stack.e2b.layer.selinux skipped", "stack.e2b.tried.selinux skipped", "stack.e2b.layer.pids-max stack-redeploy inferred",
 		"stack.e2b.applied 2", "stack.e2b.foreclosed 2", "qualify.e2b.hardening caveats", "stack.daytona.layer.pids-max stack-redeploy")
-	if f, _ := results.Fact("stack.daytona.layer.pids-max"); f.Mark != "" {
-		t.Errorf("a tried layer is marked %s", f.Mark)
+	if f, _ := results.Fact("stack.daytona.layer.pids-max"); f.Mark != "provisional" {
+		t.Errorf("a layer that works, with no label of its effort, is marked %q", f.Mark)
 	}
 }
 

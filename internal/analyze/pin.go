@@ -1,7 +1,6 @@
 package analyze
 
 import (
-	"cmp"
 	"slices"
 
 	"sandpaper/internal/evidence"
@@ -65,19 +64,6 @@ func (a *analysis) pins() {
 	a.fact("extreme", "pin.all.longest_exposure").extreme(+1, all)
 }
 
-// pinHistory returns a subject's pins up to the as-of date, oldest first.
-func (a *analysis) pinHistory(s study.SubjectInfo, source cover) []evidence.Pin {
-	pins := evidence.Filter(a.rows.Pins, func(p evidence.Pin) bool {
-		day, dated := p.Since.Get()
-		if !dated {
-			day = p.Observed
-		}
-		return p.Subject == s.Name && source.holds(p) && !day.After(a.run.AsOf)
-	})
-	slices.SortFunc(pins, func(x, y evidence.Pin) int { return cmp.Compare(x.Sequence, y.Sequence) })
-	return pins
-}
-
 func (a *analysis) readPin(s study.SubjectInfo, p pinFacts, exposures *table) {
 	source := a.latest(evidence.OnPin, s.Name)
 	history := a.pinHistory(s, source)
@@ -100,6 +86,7 @@ func (a *analysis) readPin(s study.SubjectInfo, p pinFacts, exposures *table) {
 	if pin != nil {
 		a.datePin(s, *pin, p)
 	}
+	a.pastPins(s)
 	a.expose(s, pin, p, exposures)
 	a.judgePin(p)
 	if !p.verdict.known() {
@@ -110,7 +97,7 @@ func (a *analysis) readPin(s study.SubjectInfo, p pinFacts, exposures *table) {
 }
 
 func (a *analysis) datePin(s study.SubjectInfo, pin evidence.Pin, p pinFacts) {
-	p.version.shownBy(pin.Origin).is(code(cmp.Or(pin.Value, string(pin.Kind))))
+	p.version.shownBy(pin.Origin).is(valueOf(pin))
 	if since, ok := pin.Since.Get(); ok {
 		p.since.is(date(since))
 		p.age.using(p.since).is(number(a.run.AsOf.Sub(since)))
@@ -169,6 +156,9 @@ func (a *analysis) judgePin(p pinFacts) {
 		f.using(p.longest).is(word(moderate).because("changed lately, but to a version that lacks a fix"))
 	case !p.longest.known() || p.longest.pending > 0:
 		f.using(p.longest).is(unknown("changed lately, but whether it lacks a fix is not known"))
+	case !p.engineVersion.known():
+		f.using(p.longest, p.engineVersion).is(word(current).because("changed lately, but how recent the upstream code under it is, is not known"))
+		f.partial = true
 	default:
 		f.using(p.longest).is(word(current))
 	}

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"slices"
 
 	"sandpaper/internal/evidence"
@@ -84,13 +85,16 @@ func (a *analysis) gaps() {
 			last, standing = lastOfWindow, a.inWindow(c.Topic, c.Name)
 		}
 		reason := shortfall(c, c.From, last)
-		if reason == "" {
+		consequence := "inconclusive where needed"
+		switch {
+		case reason == "" && c.Provenance.IsLabel():
+			reason, consequence = cmp.Or(c.Note, c.Source), "taken as current on the author's word"
+		case reason == "":
 			continue
+		case standing.ok:
+			consequence = "inherited from " + standing.run
 		}
-		consequence := a.fact(r, "gap", id, "consequence").from(standing.rows...).is(text("inconclusive where needed"))
-		if standing.ok {
-			consequence.is(text("inherited from " + standing.run))
-		}
-		t.add(label(c.Name), label(c.Topic), a.fact(r, "gap", id, "shortfall").from(c.Origin).is(text(reason)), consequence)
+		t.add(label(c.Name), label(c.Topic), a.fact(r, "gap", id, "shortfall").from(c.Origin).is(text(reason)),
+			a.fact(r, "gap", id, "consequence").from(standing.rows...).is(text(consequence)))
 	}
 }

@@ -136,9 +136,10 @@ func (a *analysis) rung(f *fact, s *session, layer evidence.Layer, tried *fact, 
 	})
 	switch outcome := evidence.Outcome(tried.Value); {
 	case outcome == evidence.Works:
-		f.is(word(evidence.Redeploy))
-		if len(efforts) > 0 && slices.Contains([]evidence.Rung{evidence.Trivial, evidence.Policy}, efforts[0].Effort) {
+		if len(efforts) > 0 && slices.Contains([]evidence.Rung{evidence.Trivial, evidence.Policy, evidence.Redeploy}, efforts[0].Effort) {
 			f.from(efforts[0].Origin).is(word(efforts[0].Effort))
+		} else {
+			f.is(word(evidence.Redeploy).because("it works, but no label says how easily: this is the hardest rung that it could be")).marked(result.Provisional)
 		}
 	case outcome == evidence.Ignored:
 		f.is(word(notExposed).because("accepted, but without effect: %s", tried.Note))

@@ -27,7 +27,9 @@ func (a *analysis) surface() {
 		}
 	}
 	// Traces of different workloads do not compare, so their rows are kept apart.
-	slices.SortStableFunc(syscalls.rows, func(x, y []*fact) int { return cmp.Compare(y[1].Value, x[1].Value) })
+	slices.SortStableFunc(syscalls.rows, func(x, y []*fact) int {
+		return cmp.Or(falseFirst(!x[1].known(), !y[1].known()), cmp.Compare(y[1].Value, x[1].Value))
+	})
 	matrix(a, "primitives", sessions, "primitive", evidence.Primitives)
 
 	extremes := a.rule("extreme", "The least or the greatest of the values that are known, leaving out the control.")
@@ -168,35 +170,3 @@ func (a *analysis) ioctls(s *session) *fact {
 	}), yes)
 	return a.orReportedCount(total, s, len(evidence.Commands))
 }
-
-func (a *analysis) primitives(s *session) *fact {
-	r := a.rule("primitive", "A primitive is reachable if the call got to its handler, and blocked if the sandbox refused it. A refusal that the host gives too is not credited to the sandbox: it is inconclusive, and not counted.")
-	total := a.fact(a.rule("primitive-count", "The number of reachable primitives."), "surface", s.subject, "primitives").titled("%s: primitives reachable", s.subject)
-	calls := sample(s, a.rows.Calls)
-	total.counts(each(evidence.Primitives, func(primitive evidence.Primitive) *fact {
-		return calls.where(func(c evidence.Call) bool { return c.Primitive == primitive }).check(a.fact(r, "surface", s.subject, "primitive", primitive), judgeCall, refusedByHostToo)
-	}), reachable)
-	return a.orReportedCount(total, s, len(evidence.Primitives))
-}
-
-func judgeCall(c evidence.Call) answer {
-	how := string(c.Response)
-	if c.Errno != "" {
-		how += " (" + c.Errno + ")"
-	}
-	switch {
-	case c.Response == evidence.Reached:
-		return word(reachable)
-	case refusedByHostToo(c):
-		return unknown("%s, but %s on the host too", how, c.HostResponse)
-	case refused(c.Response):
-		return word(blocked).because("%s", how)
-	}
-	return unknown("no answer: %s", how)
-}
-
-func refused(r evidence.Response) bool {
-	return slices.Contains([]evidence.Response{evidence.Denied, evidence.NotImplemented, evidence.Absent, evidence.Killed}, r)
-}
-
-func refusedByHostToo(c evidence.Call) bool { return refused(c.Response) && refused(c.HostResponse) }

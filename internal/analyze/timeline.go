@@ -35,7 +35,7 @@ func (a *analysis) timeline() {
 			for _, pin := range a.knownPins(s) {
 				if shown(pin.Since) {
 					add("pin", string(s.Name), a.fact(r, "pin", s.Name, "change", pin.Sequence, "date").from(pin.Origin).is(maybe(pin.Since, date, "")),
-						a.fact(r, "pin", s.Name, "change", pin.Sequence, "value").from(pin.Origin).is(code(cmp.Or(pin.Value, string(pin.Kind)))))
+						a.fact(r, "pin", s.Name, "change", pin.Sequence, "value").from(pin.Origin).is(valueOf(pin)))
 				}
 			}
 		}
@@ -44,13 +44,4 @@ func (a *analysis) timeline() {
 		})
 		t.rows = append(t.rows, events...)
 	}
-}
-
-// knownPins is the history behind the current pin or, if that is not known, the freshest that there is.
-func (a *analysis) knownPins(s study.SubjectInfo) []evidence.Pin {
-	source := a.latest(evidence.OnPin, s.Name)
-	if rows := freshest(a.rows.Pins, func(p evidence.Pin) bool { return p.Subject == s.Name }); !source.ok && len(rows) > 0 {
-		source = cover{ok: true, run: rows[0].InheritedFrom}
-	}
-	return a.pinHistory(s, source)
 }

@@ -96,6 +96,23 @@ type Advisory struct {
 	Origin
 }
 
+// IDs returns the record's own id and its aliases.
+func (a Advisory) IDs() ([]ID, error) {
+	ids := append(make([]ID, len(a.Aliases)), a.ID)
+	for i, alias := range a.Aliases {
+		if err := ids[i].UnmarshalText([]byte(alias)); err != nil {
+			return nil, fmt.Errorf("column aliases: %w", err)
+		}
+	}
+	return ids, nil
+}
+
+// Validate refuses an alias that is no id, since the flaw would then count twice.
+func (a Advisory) Validate() error {
+	_, err := a.IDs()
+	return err
+}
+
 // Score is one CVSS rating in a record.
 type Score struct {
 	Record

@@ -77,7 +77,7 @@ var probeTitles = map[Probe]string{
 	"self-status-seccomp": "seccomp mode", "self-status-caps": "capabilities", "self-mountinfo": "mounts",
 	"dmi-product-name": "hardware product name", "dmi-board-serial": "board serial number", "machine-id": "machine identifier",
 	"kernel-random-uuid": "random identifier",
-	"hostname-cmd":       "name", "etc-hostname": "configured name", "kernel-hostname-sysctl": "name in the kernel",
+	"hostname-cmd":       "hostname", "etc-hostname": "hostname file", "kernel-hostname-sysctl": "hostname sysctl",
 	"ip-addr": "network addresses", "ip-route": "routes", "arp-table": "network neighbours", "date-tz": "time zone",
 	"partitions": "partitions", "diskstats": "block devices", "disk-model": "disk models", "disk-serial": "disk serial numbers",
 	"disk-size": "disk sizes",

@@ -74,7 +74,7 @@ const (
 var meanings = map[Mark]string{
 	LowerBound:  "a lower bound: the evidence shows this many, and does not rule out more",
 	Approximate: "approximate in its source",
-	Provisional: "provisional: rests on a count that is only a lower bound",
+	Provisional: "provisional: rests on evidence that is incomplete, such as a count that is a lower bound",
 	Reported:    "as the published study reports it, without the inputs to recompute it",
 	Assumed:     "assumed to match another subject; not measured",
 	Inferred:    "inferred from source or documentation; not tried",

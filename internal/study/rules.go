@@ -18,7 +18,8 @@ type Rules struct {
 		TightCeiling int `toml:"tight_ceiling"`
 	} `toml:"surface"`
 	Disclosure struct {
-		CoordinatedDays int `toml:"coordinated_days"`
+		EarlyDays int `toml:"early_days"`
+		LateDays  int `toml:"late_days"`
 	} `toml:"disclosure"`
 	Pin struct {
 		CurrentDays int `toml:"current_days"`
@@ -68,7 +69,7 @@ func (r *Rules) validate(file source) error {
 	for key, threshold := range r.All() {
 		group, name, _ := strings.Cut(key, ".")
 		least := 1
-		if threshold == &r.Pin.GraceDays || threshold == &r.Disclosure.CoordinatedDays || threshold == &r.Surface.BestMax {
+		if threshold == &r.Pin.GraceDays || threshold == &r.Disclosure.EarlyDays || threshold == &r.Disclosure.LateDays || threshold == &r.Surface.BestMax {
 			least = 0
 		}
 		switch {

@@ -22,7 +22,7 @@ title = "Café"
 [rules]
 cve.window_months = 24
 surface = { best_max = 7, worst_min = 12, tight_ceiling = 100 }
-disclosure.coordinated_days = 30
+disclosure = {early_days = 30, late_days = 7}
 qualify = { fail_escapes = 3, fail_leaks = 10, fail_layers = 3 }
 replay = { count = 2, max_minutes = 60 }
 [rules.pin]

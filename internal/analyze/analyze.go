@@ -60,7 +60,7 @@ func derive(in Input) (*analysis, error) {
 	}
 	// Later steps read the facts of earlier ones.
 	for _, step := range []func(){
-		a.openSessions, a.scope, a.surface, a.leakage, a.stackability, a.replays, a.hosts,
+		a.openSessions, a.scope, a.catalog, a.surface, a.leakage, a.stackability, a.replays, a.hosts,
 		a.mergeAdvisories, a.releases, a.cveHistory, a.severity, a.lags, a.disclosure, a.pins, a.packages, a.fuzzing,
 		a.orderings, a.classes, a.qualification, a.timeline, a.provenance, a.stated,
 	} {

@@ -49,20 +49,18 @@ func (a *analysis) provenance() {
 
 // ownRows counts the rows by provenance, so that the paper can say what kind of run this is.
 func (a *analysis) ownRows() {
-	r := a.rule("row-count", "The number of raw rows of this provenance that the run did not inherit; or, of inherited rows, all.")
-	groups := map[string][]evidence.Origin{"inherited": nil}
-	for _, p := range []evidence.Provenance{evidence.Transcribed, evidence.Collected, evidence.Measured, evidence.ModelLabelled, evidence.Labelled} {
-		groups[snake(p)] = nil
-	}
+	r := a.rule("row-count", "The number of raw rows of this provenance: the run's own, and those that it inherited.")
+	t := a.table("rows", "provenance", "own=The run's own", "inherited")
+	var all []evidence.Origin
 	for origin := range a.rows.Origins() {
-		group := snake(origin.Provenance)
-		if origin.Inherited() {
-			group = "inherited"
-		}
-		groups[group] = append(groups[group], *origin)
+		all = append(all, *origin)
 	}
-	for name, rows := range groups {
-		a.fact(r, "rows", name).from(rows...).is(number(len(rows)))
+	for _, p := range []evidence.Provenance{evidence.Transcribed, evidence.Collected, evidence.Measured, evidence.ModelLabelled, evidence.Labelled} {
+		count := func(inherited bool, key ...any) *fact {
+			rows := evidence.Filter(all, func(o evidence.Origin) bool { return o.Provenance == p && o.Inherited() == inherited })
+			return a.fact(r, key...).from(rows...).is(number(len(rows)))
+		}
+		t.add(label(p), count(false, "rows", snake(p)), count(true, "rows.inherited", snake(p)))
 	}
 	folders := evidence.Filter(a.rows.Coverage, func(c evidence.Coverage) bool {
 		return c.Topic == evidence.OnAdvisories && c.Extent == evidence.Partial

@@ -14,7 +14,6 @@ import (
 func (a *analysis) scope() {
 	declared := a.rule("declared", "Declared in run.toml, which copied it from study.toml when the run began.")
 	window := a.rule("window", "The CVE window is the %d months that end the day before the as-of date.", a.run.Rules.CVE.WindowMonths)
-	catalog := a.rule("catalog", "The number of checks of this kind that the method defines.")
 
 	first, last := a.run.Window()
 	a.fact(declared, "run.name").is(code(string(a.run.Name)))
@@ -29,24 +28,13 @@ func (a *analysis) scope() {
 	for name, threshold := range a.run.Rules.All() {
 		a.fact(declared, "rules", name).is(number(*threshold))
 	}
-	a.fact(catalog, "surface.all.primitives").is(number(len(evidence.Primitives)))
-	a.fact(catalog, "surface.all.ioctls").is(number(len(evidence.Commands)))
-	a.fact(catalog, "leak.all.probes").is(number(len(evidence.StudyProbes)))
-	a.fact(catalog, "leak.all.extra_probes").is(number(len(evidence.ExtraProbes)))
-	a.fact(catalog, "stack.all.layers").is(number(len(evidence.Layers)))
-
-	named := a.rule("vocabulary", "A name or a word that the method defines.")
-	for _, probe := range slices.Concat(evidence.StudyProbes, evidence.ExtraProbes) {
-		a.fact(named, "probe", probe, "title").is(text(probe.Title()))
-	}
-	a.fact(named, result.VocabularyKey).is(names(distinct(vocabulary)))
 
 	for _, e := range a.run.Engines {
 		a.fact(declared, "engine", e.Name, "title").is(text(e.Title))
 		a.fact(declared, "engine", e.Name, "class").is(word(e.Class))
 		a.fact(declared, "engine", e.Name, "language").is(text(e.Language))
 	}
-	t := a.table("subjects", "subject", "engine="+result.Unprinted, "engine_title=Engine", "class", "language", "pin_policy=Engine version")
+	t := a.table("subjects", "subject", "engine="+result.Unprinted, "engine_title=Engine", "class", "language", "pin_policy=Version policy")
 	for _, s := range a.run.Subjects {
 		state := func(name string, an answer) *fact {
 			if !an.known() {

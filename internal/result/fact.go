@@ -124,10 +124,11 @@ func (b Bases) Sorted() Bases {
 	}))
 }
 
-// String describes the evidence in words: "collected (2026-08-19); transcribed
-// (2026-05-21, inherited from published)".
+// String describes the evidence in words: "collected, labelled (2026-08-19);
+// transcribed (2026-05-21, inherited from published)".
 func (b Bases) String() string {
-	var parts []string
+	var times []string
+	provenances := map[string][]string{}
 	for b = b.Sorted(); len(b) > 0; {
 		first, n := b[0], 1
 		for n < len(b) && b[n].Provenance == first.Provenance && b[n].InheritedFrom == first.InheritedFrom {
@@ -140,8 +141,15 @@ func (b Bases) String() string {
 		if first.InheritedFrom != "" {
 			when += ", inherited from " + first.InheritedFrom
 		}
-		parts = append(parts, fmt.Sprintf("%s (%s)", first.Provenance, when))
+		if provenances[when] == nil {
+			times = append(times, when)
+		}
+		provenances[when] = append(provenances[when], string(first.Provenance))
 		b = b[n:]
+	}
+	parts := make([]string, len(times))
+	for i, when := range times {
+		parts[i] = fmt.Sprintf("%s (%s)", strings.Join(provenances[when], ", "), when)
 	}
 	return strings.Join(parts, "; ")
 }

@@ -30,7 +30,7 @@ type figure struct {
 var figures = []figure{
 	{"classes", "The three engine classes, from guest to host kernel, and the subjects in each", []string{"subjects"}, drawClasses},
 	{"orderings", "Each subject’s place on each of the six axes", []string{"orderings"}, drawOrderings},
-	{"surface-model", "The four-layer model, and where each attack-surface probe attaches", nil, drawSurfaceModel},
+	{"surface-model", "The four-layer model, and where each attack-surface probe attaches", []string{"catalog"}, drawSurfaceModel},
 	{"leak-model", "The layer that answers a read of /proc in each class, and each subject’s leaks", []string{"subjects", "leaks"}, drawLeakModel},
 	{"pin-lag", "Pin age, engine age and longest exposure of each subject, in days", []string{"pins", "distro"}, drawPinLag},
 	{"stack-patch", "Hardening layers that cannot be added, against the pin verdict", []string{"stacking", "pins", "layers"}, drawStackPatch},

@@ -45,6 +45,7 @@ func TestAChangedCellChangesTheFiguresThatShowItAndNoOther(t *testing.T) {
 		{"pins", 4, "version", "v1", "pin-lag timeline"},
 		{"distro", 0, "exposure", "12", "pin-lag"},
 		{"stacking", 0, "foreclosed", "1", "stack-patch"},
+		{"catalog", 0, "count", "15", "surface-model"},
 		{"signals", 0, "cves", "3", "unmeasured"},
 		{"signals", 0, "tier", "1", "unmeasured"},
 		{"signals", 2, "residual", inconclusive, "unmeasured"},
@@ -68,7 +69,6 @@ func TestAChangedFactChangesItsFigure(t *testing.T) {
 	for _, c := range [][3]string{
 		{"rules.pin.current_days", "60", "pin-lag"},
 		{"rules.pin.frozen_days", "91", "pin-lag"},
-		{"surface.all.primitives", "15", "surface-model"},
 		{"leak.all.probes", "29", "leak-model"},
 		{"run.window_start", "2025-05-20", "timeline"},
 		{"releases.drill.window", inconclusive, "timeline"},

@@ -26,6 +26,7 @@ var headers = map[string]string{
 	"pins":       "subject version age_days engine_age_days longest_exposure verdict",
 	"distro":     "engine distribution package cve status exposure",
 	"signals":    "engine cves tier residual",
+	"catalog":    "checks count",
 	"timeline":   "engine kind name date detail",
 
 	"leak-matrix": "probe",
@@ -42,10 +43,11 @@ func emptyRun() *fixture {
 	}
 	for key, value := range map[string]string{
 		"run.as_of": "2026-05-21", "run.window_start": "2024-05-20", "run.window_end": "2026-05-20",
-		"rules.pin.current_days": "90", "rules.pin.frozen_days": "365", "surface.all.primitives": "14", "leak.all.probes": "28",
+		"rules.pin.current_days": "90", "rules.pin.frozen_days": "365", "leak.all.probes": "28",
 	} {
 		f.fact(key, value)
 	}
+	f.add("catalog", "primitives", "14")
 	return f
 }
 

@@ -24,7 +24,7 @@ func drawSurfaceModel(s *sheet, in *input) {
 	s.textUp(7, whole.middle()+smallType.width(escape)/2, escape, smallType.in(rust))
 
 	primitives := "the"
-	if n := in.factAmount("surface.all.primitives"); n.known {
+	if n := in.find("catalog", "checks", "primitives").amount("count"); n.known {
 		primitives = n.text
 	}
 	below := func(layer int) float64 { return st.layer(layer).bottom + st.gap*0.4 }

@@ -114,6 +114,10 @@ func TestExposureByVersionFollowsBranches(t *testing.T) {
 	}
 }
 
+func TestExposureOutsideTheWindow(t *testing.T) {
+	want(t, open(t, "replication").results(), "exposure.daytona.CVE-2024-21626.days fixed", "exposure.arrakis.CVE-2023-30612.days fixed")
+}
+
 func TestExposureOfACommitNeedsAncestry(t *testing.T) {
 	want(t, open(t, "published").drop("ancestry.csv", "e2b").results(), "exposure.e2b.CVE-2026-5747.days inconclusive")
 	want(t, open(t, "published").replace("ancestry.csv", "CVE-2026-5747,no", "CVE-2026-5747,yes").results(), "exposure.e2b.CVE-2026-5747.days fixed")

@@ -10,16 +10,21 @@ import (
 	"sandpaper/internal/study"
 )
 
-// expose states a pin's exposure to each flaw in the window. The pin is nil if it is not known.
+// expose states a pin's exposure to each flaw; those in the window count towards its verdict.
+// The pin is nil if it is not known.
 func (a *analysis) expose(s study.SubjectInfo, pin *evidence.Pin, p pinFacts, t *table) {
 	r := a.rule("exposure", "A pin is unaffected if its base release is older than the flaw, and fixed if it has the fix: by ancestry where it names a commit, else by version. Otherwise its exposure is the as-of date less the first fixed release. This says that a version is in an advisory's range, not that a product can be exploited.")
 	var exposures []*fact
 	var lacking []string
-	for _, flaw := range a.recentFlaws(s.Engine) {
-		f := a.fact(r, "exposure", s.Name, flaw.name, "days").using(p.version).is(p.version.answer()).titled("%s: exposure to %s (days)", s.Name, flaw.name)
+	for _, flaw := range a.flawsOf(s.Engine) {
+		f := a.fact(r, "exposure", s.Name, flaw.name, "days").using(p.version).is(p.version.answer())
 		if pin != nil {
 			f.is(a.exposure(f, *pin, flaw))
 		}
+		if flaw.inWindow.Value != yes {
+			continue
+		}
+		f.titled("%s: exposure to %s (days)", s.Name, flaw.name)
 		if _, exposed := f.Value.Int(); exposed {
 			lacking = append(lacking, flaw.name)
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,7 +33,8 @@ axis it also starts the engine again with each hardening layer turned on.
 
 A subject that is absent or unusable is skipped. One that hangs, crashes or
 prints garbage is recorded as failed. Either way the others are measured. The
-status is 1 if a subject failed, or if none could be measured.
+status is 1 if a subject failed, or if none could be measured. It is 2 if a
+subject was skipped for a mistake in its driver's settings.
 
 It needs Linux. Without root or strace, what needs them is inconclusive.
 "sandpaper doctor" says what can be measured here.`,
@@ -118,7 +120,12 @@ func (a *app) collectProbes(ctx context.Context, run *store.Run, wanted []cell.N
 	if err != nil {
 		return err
 	}
-	return probes.Report(a.stdout, fresh)
+	incomplete := probes.Report(a.stdout, fresh)
+	var faults []error
+	for _, subject := range plan.Subjects {
+		faults = append(faults, subject.Fault)
+	}
+	return cmp.Or(errors.Join(faults...), incomplete)
 }
 
 func (a *app) measure(ctx context.Context, plan probes.Plan) (*evidence.Set, error) {

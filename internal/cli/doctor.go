@@ -11,19 +11,28 @@ func doctorCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say which subjects can be measured here",
-		Long: `Doctor says for each subject of study.toml whether it can be measured on this
-host, what is missing, and the command that installs it. It also says whether the
-subject's driver has ever been run against the real engine or product.
+		Long: `Doctor says for each subject of study.toml, or of the run given with --run,
+whether it can be measured on this host, what is missing, and the command that
+installs it. It also says whether the subject's driver has ever been run against
+the real engine or product; a subject made of your own commands gets a dash.
 
 It starts no sandbox, and exits 0 whatever it finds.`,
-		Example: "  sandpaper doctor\n  sandpaper doctor --json",
+		Example: "  sandpaper doctor\n  sandpaper doctor --run autumn --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			study, err := a.study()
 			if err != nil {
 				return err
 			}
-			subjects, err := probes.Subjects(study.Config, study.Config.Scope().SubjectNames())
+			names := study.Config.Scope().SubjectNames()
+			if a.runName != "" {
+				run, err := study.Run(a.runName)
+				if err != nil {
+					return err
+				}
+				names = run.SubjectNames()
+			}
+			subjects, err := probes.Subjects(study.Config, names)
 			if err != nil {
 				return err
 			}

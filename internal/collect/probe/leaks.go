@@ -27,7 +27,7 @@ type leakProbe struct {
 	volatile bool
 
 	// commonplace, if set, says why a value would match on an unrelated system.
-	commonplace func(value string) string
+	commonplace func(root fs.FS, value string) string
 }
 
 // The study's 28, and then 4 for its blind spots. Counters and dates are cut from
@@ -43,7 +43,7 @@ var leakProbes = []leakProbe{
 	{name: "modules", read: columns("proc/modules", 0, 0)},
 	{name: "iomem", read: memoryMap},
 	{name: "self-status-seccomp", read: labelled("proc/self/status", "Seccomp"), commonplace: oneOf("a mode that any process may have", "0", "2")},
-	{name: "self-status-caps", read: labelled("proc/self/status", "CapEff"), commonplace: allOrNone},
+	{name: "self-status-caps", read: labelled("proc/self/status", "CapEff"), commonplace: usualCapabilities},
 	{name: "self-mountinfo", read: whole("proc/self/mountinfo")},
 	{name: "dmi-product-name", read: whole("sys/class/dmi/id/product_name")},
 	{name: "dmi-board-serial", read: whole("sys/class/dmi/id/board_serial")},
@@ -92,7 +92,7 @@ func (p leakProbe) take(root fs.FS) Reading {
 	reading.Digest = hex.EncodeToString(digest[:])
 	reading.Empty = value == ""
 	if p.commonplace != nil {
-		reading.Commonplace = p.commonplace(value)
+		reading.Commonplace = p.commonplace(root, value)
 	}
 	return reading
 }
@@ -231,8 +231,8 @@ func matching(patterns ...string) func(fs.FS) (string, error) {
 
 func timeZone(fs.FS) (string, error) { return time.Now().Format("MST -0700"), nil }
 
-func oneOf(why string, values ...string) func(string) string {
-	return func(value string) string {
+func oneOf(why string, values ...string) func(fs.FS, string) string {
+	return func(_ fs.FS, value string) string {
 		if slices.Contains(values, value) {
 			return why
 		}
@@ -242,7 +242,13 @@ func oneOf(why string, values ...string) func(string) string {
 
 var defaultHostname = oneOf("a default name", "localhost", "(none)")
 
-func allOrNone(capabilities string) string {
+// usualCapabilities follows the study: root on root shows nothing, whichever
+// capabilities the host's root happens to lack.
+func usualCapabilities(root fs.FS, capabilities string) string {
+	ids, _ := labelled("proc/self/status", "Uid")(root) // without the line, only the mask is judged
+	if fields := strings.Fields(ids); len(fields) > 1 && fields[1] == "0" {
+		return "root's, which any root on its kernel may have"
+	}
 	if mask, err := strconv.ParseUint(capabilities, 16, 64); err == nil && mask&(mask+1) == 0 {
 		return "all capabilities or none"
 	}

@@ -62,6 +62,11 @@ func TestValuesThatProveNothing(t *testing.T) {
 			t.Errorf("capabilities %s: %+v", mask, r)
 		}
 	}
+	for ids, commonplace := range map[string]bool{"0\t0\t0\t0": true, "0\t9\t9\t9": false} {
+		if r := read("self-status-caps", "proc/self/status", "Uid:\t"+ids+"\nCapEff:\t000001fffeffffff"); (r.Commonplace != "") != commonplace {
+			t.Errorf("all capabilities but one, as user %s: %+v", ids, r)
+		}
+	}
 	if r := read(UptimeBracketed, "proc/uptime", "12.34 56.78"); r.Ticks != 1234 {
 		t.Errorf("uptime: %+v", r)
 	}

@@ -28,7 +28,7 @@ type Readiness struct {
 // SubjectReadiness adds whether the subject's driver has been run against the real thing.
 type SubjectReadiness struct {
 	Readiness
-	Proven bool `json:"proven"`
+	Proven *bool `json:"proven"` // nil if there is no driver, or the commands are the user's
 }
 
 // A Diagnosis says what can be measured on this host.
@@ -68,7 +68,11 @@ func Diagnose(ctx context.Context, subjects []Subject) Diagnosis {
 		if err == nil {
 			err = probeErr
 		}
-		d.Subjects = append(d.Subjects, SubjectReadiness{readiness(subject.Name, err), subject.Driver != nil && subject.Driver.Proven()})
+		r := SubjectReadiness{Readiness: readiness(subject.Name, err)}
+		if subject.Driver != nil && !subject.Custom {
+			r.Proven = new(subject.Driver.Proven())
+		}
+		d.Subjects = append(d.Subjects, r)
 	}
 	return d
 }
@@ -80,9 +84,13 @@ func (d Diagnosis) Print(w io.Writer) error {
 	for _, r := range d.Host {
 		fmt.Fprintf(table, "%s\t%s\t%s\n", r.Name, cell.Flag(r.Ready), r.Advice())
 	}
-	fmt.Fprintln(table, "\nSUBJECT\tREADY\tMET THE REAL THING\tMISSING")
+	fmt.Fprintln(table, "\nSUBJECT\tREADY\tDRIVER MET THE REAL THING\tMISSING")
 	for _, r := range d.Subjects {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", r.Name, cell.Flag(r.Ready), cell.Flag(r.Proven), r.Advice())
+		proven := "-"
+		if r.Proven != nil {
+			proven = cell.Flag(*r.Proven).String()
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", r.Name, cell.Flag(r.Ready), proven, r.Advice())
 	}
 	return table.Flush()
 }

@@ -142,15 +142,10 @@ func (m machine) userNamespace(t thread) finding {
 
 // capabilities compares with the collector, since root itself may lack some.
 func (m machine) capabilities(t thread) finding {
-	available := m.self.bounding
-	dropped := available&^t.held != 0
-	if dropped && !m.privileged() && available&^t.bounding == 0 {
-		return unread("needs root: an unprivileged engine has no capabilities to drop")
+	if !m.privileged() {
+		return unread("the collector lacked root, so dropped capabilities cannot be told from never having had any")
 	}
-	if m.privileged() {
-		dropped = m.self.held&^t.held != 0
-	}
-	return found(dropped, "capabilities %016x of the host's %016x", t.held, available)
+	return found(m.self.held&^t.held != 0, "capabilities %016x of the host's %016x", t.held, m.self.bounding)
 }
 
 func (m machine) pidsMax(t thread) finding {

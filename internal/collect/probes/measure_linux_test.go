@@ -157,6 +157,7 @@ func TestAFailingEngineSparesTheOthers(t *testing.T) {
 		{onLeaks(func(ctx context.Context) ([]byte, error) { <-ctx.Done(); return nil, errors.New("gave up") }), "failed: no usable reply to \"leaks\": context deadline exceeded"},
 		{onLeaks(func(context.Context) ([]byte, error) { return []byte("\x00\x1b[2Jjunk"), nil }), "failed: no usable reply to \"leaks\": no reply"},
 		{failing(errors.New("it crashed")), "failed: it crashed"},
+		{failing(errors.Join(errors.New("one"), errors.New("two"))), "failed: one; two"},
 		{failing(&sandbox.Unusable{Reason: "no KVM"}), "skipped: no KVM"},
 		{&standIn{}, "completed: "},
 	}
@@ -202,6 +203,21 @@ func TestARemoteSandboxHasNoHostSide(t *testing.T) {
 	}
 	if len(rows.Threads)+len(rows.Leaks)+len(rows.Postures) > 0 || rows.Traces[0].Distinct.Known() || rows.Calls[0].HostResponse != evidence.Untried {
 		t.Errorf("something was compared with this host: %+v", rows)
+	}
+}
+
+func TestWithoutRootADenialSaysSo(t *testing.T) {
+	plan := planFor(t, nil)
+	denying := standInBox{driver: &standIn{run: func(context.Context, sandbox.Sandbox, []string) ([]byte, error) {
+		var reply bytes.Buffer
+		err := probe.Write(&reply, []probe.Attempt{{Name: "bpf", Errno: "EPERM"}, {Name: "io_uring_setup"}})
+		return reply.Bytes(), err
+	}}}
+	for uid, want := range map[uint64]string{0: "", 1000: lackedRoot} {
+		s, r := session{Plan: plan, control: denying, machine: machine{self: thread{uid: uid}}}, replay{running: running{box: denying}}
+		if err := s.primitives(t.Context(), &r); err != nil || r.rows.Calls[0].Note != want || r.rows.Calls[1].Note != "" {
+			t.Errorf("as user %d: %v, %+v", uid, err, r.rows.Calls)
+		}
 	}
 }
 

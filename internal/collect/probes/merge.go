@@ -31,10 +31,10 @@ type scope struct {
 	axis    evidence.Axis
 }
 
-// tried reports whether a sandbox was started for this scope, and not by another run.
-func (s scope) tried(replays []evidence.Replay) bool {
+// has reports whether a replay of this scope, and not of another run, ended in one of these ways.
+func (s scope) has(replays []evidence.Replay, attempts ...evidence.Attempt) bool {
 	return slices.ContainsFunc(replays, func(r evidence.Replay) bool {
-		return scope{r.Subject, r.Axis} == s && r.Attempt != evidence.NotStarted && !r.Inherited()
+		return scope{r.Subject, r.Axis} == s && slices.Contains(attempts, r.Attempt) && !r.Inherited()
 	})
 }
 
@@ -53,12 +53,12 @@ func dropReplaced[T liveRow](rows *[]T, r replaced, axis evidence.Axis) {
 // Merge puts fresh measurements into a run's rows. They replace the run's own for
 // the same subject and axis, and inherited ones only if every replay was
 // completed. A subject that was skipped was not looked at, so what the run itself
-// measured earlier stands. The effort labels of the subjects whose layers were
-// read are copied in.
+// measured earlier stands, though not an earlier failure. The effort labels of
+// the subjects whose layers were read are copied in.
 func Merge(run, fresh *evidence.Set, labels []evidence.Effort) {
 	replays := evidence.Filter(fresh.Replays, func(replay evidence.Replay) bool {
 		at := scope{replay.Subject, replay.Axis}
-		return at.tried(fresh.Replays) || !at.tried(run.Replays)
+		return at.has(fresh.Replays, evidence.Completed, evidence.Aborted) || !at.has(run.Replays, evidence.Completed)
 	})
 	r := replaced{}
 	for _, replay := range replays {

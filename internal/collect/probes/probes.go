@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"sandpaper/internal/cell"
@@ -28,6 +29,12 @@ type Subject struct {
 
 	// Unusable, if set, stands in for a driver that could not be made.
 	Unusable *sandbox.Unusable
+
+	// Fault is what is wrong with the subject's settings. It is Unusable then.
+	Fault error
+
+	// Custom says that the user's own commands drive it, of which the driver's record says nothing.
+	Custom bool
 
 	// VirtualMachine says that the workload has a kernel of its own, in which no
 	// layer on the engine's process can show.
@@ -62,6 +69,7 @@ type session struct {
 	machine machine
 	host    evidence.Host
 	control runner
+	scrub   scrubber
 	key     string // for digests; it is never stored
 }
 
@@ -72,6 +80,11 @@ func Measure(ctx context.Context, plan Plan) (*evidence.Set, error) {
 		return nil, fmt.Errorf("the probes need Linux, with /proc: %w", err)
 	}
 	s := &session{Plan: plan, machine: m, host: m.describe(), control: direct(plan.Probe), key: rand.Text()}
+	var names []string
+	for _, subject := range plan.Subjects {
+		names = append(names, string(subject.Name))
+	}
+	s.scrub = newScrubber(m.identifiers(plan.Probe), names...)
 	if err := s.ask(ctx, s.control, &probe.Hello{}, "hello"); err != nil {
 		return nil, fmt.Errorf("%s does not run: %w", plan.Probe, err)
 	}
@@ -88,6 +101,7 @@ func Measure(ctx context.Context, plan Plan) (*evidence.Set, error) {
 			}
 		}
 	}
+	s.scrub.rows(rows)
 	return rows, nil
 }
 
@@ -101,9 +115,6 @@ type replay struct {
 	rows    evidence.Set // kept only if the axis is completed
 }
 
-// maxNote bounds a note, which may quote an engine. It is in characters.
-const maxNote = 800
-
 func (r *replay) origin(note string) evidence.Origin {
 	source := fmt.Sprintf("%s, replay %d", r.host, r.sample.Replay)
 	if r.version != "" {
@@ -113,7 +124,7 @@ func (r *replay) origin(note string) evidence.Origin {
 		Provenance: evidence.Measured,
 		Source:     source,
 		Observed:   cell.DateOf(r.began),
-		Note:       fmt.Sprintf("%.*s", maxNote, probe.Printable(note)),
+		Note:       note,
 	}
 }
 
@@ -159,6 +170,8 @@ func (s *session) replay(ctx context.Context, rows *evidence.Set, subject Subjec
 
 func (s *session) measure(ctx context.Context, r *replay, axis evidence.Axis) error {
 	switch {
+	case r.unfound != nil && axis != evidence.Leakage:
+		return r.unfound
 	case axis == evidence.Surface:
 		return s.surface(ctx, r)
 	case r.remote:
@@ -179,11 +192,12 @@ func attemptOf(err error) evidence.Attempt {
 	return evidence.Aborted
 }
 
+// reason puts joined errors on one line.
 func reason(err error) string {
 	if err == nil {
 		return ""
 	}
-	return err.Error()
+	return strings.ReplaceAll(err.Error(), "\n", "; ")
 }
 
 func count(n int) cell.Maybe[cell.Count] { return cell.Known(cell.Count(n)) }

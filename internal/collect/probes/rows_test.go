@@ -121,6 +121,17 @@ func TestMerge(t *testing.T) {
 	}
 }
 
+func TestASkipReplacesAFailure(t *testing.T) {
+	ended := func(attempt evidence.Attempt) *evidence.Set {
+		return &evidence.Set{Replays: []evidence.Replay{{Axis: evidence.Leakage, Attempt: attempt}}}
+	}
+	run := ended(evidence.Aborted)
+	Merge(run, ended(evidence.NotStarted), nil)
+	if len(run.Replays) != 1 || run.Replays[0].Attempt != evidence.NotStarted {
+		t.Errorf("got %+v", run.Replays)
+	}
+}
+
 func each[T any](rows []T, text func(T) string) (texts []string) {
 	for _, row := range rows {
 		texts = append(texts, text(row))

@@ -26,8 +26,9 @@ type running struct {
 	box     sandbox.Sandbox
 	hello   probe.Hello
 	version string
-	engine  sandbox.Process // unless remote
+	engine  sandbox.Process // unless remote or unfound
 	remote  bool
+	unfound error // why the engine's process is not known; leakage does without it
 }
 
 func (s *session) check(ctx context.Context, subject Subject) error {
@@ -64,15 +65,15 @@ func (s *session) greet(ctx context.Context, r *running) error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", errUninspected, err)
 	}
-	r.version = probe.Printable(version)
+	r.version = s.scrub.label(version)
 	processes, err := r.box.Processes(ctx)
 	switch {
 	case errors.Is(err, sandbox.ErrRemote):
 		r.remote = true
 	case err != nil:
-		return fmt.Errorf("%w: %w", errUninspected, err)
+		r.unfound = fmt.Errorf("%w: %w", errUninspected, err)
 	case len(processes) == 0:
-		return fmt.Errorf("%w: it has no process", errUninspected)
+		r.unfound = fmt.Errorf("%w: it has no process", errUninspected)
 	default:
 		r.engine = processes[0]
 	}

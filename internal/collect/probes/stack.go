@@ -81,6 +81,9 @@ func (s *session) trial(ctx context.Context, subject Subject, layers []evidence.
 		return outcome, "", err
 	}
 	defer s.stop(subject, started.box)
+	if started.unfound != nil {
+		return evidence.Undecided, "", started.unfound
+	}
 	if err := s.work(ctx, started.box, trialWorkload); err != nil {
 		outcome, err := s.blame(err)
 		return outcome, "", err
@@ -105,6 +108,9 @@ func (s *session) trial(ctx context.Context, subject Subject, layers []evidence.
 		if len(layers) > 1 {
 			f.reading = fmt.Sprintf("%s: %s", layer, f.reading)
 		}
+		if f.applied == evidence.Unread {
+			return evidence.Undecided, "", errors.New(f.reading)
+		}
 		if f.applied != evidence.Applied {
 			return outcomeOf[f.applied], f.reading, nil
 		}
@@ -116,7 +122,6 @@ func (s *session) trial(ctx context.Context, subject Subject, layers []evidence.
 var outcomeOf = map[evidence.Application]evidence.Outcome{
 	evidence.NotApplied: evidence.Ignored,
 	evidence.HostLacks:  evidence.Lacking,
-	evidence.Unread:     evidence.Undecided,
 }
 
 // blame puts a failure down to the layer only if nothing else explains it.

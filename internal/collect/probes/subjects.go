@@ -4,11 +4,13 @@ import (
 	"errors"
 
 	"sandpaper/internal/cell"
+	"sandpaper/internal/collect/sandbox"
 	"sandpaper/internal/collect/sandbox/registry"
 	"sandpaper/internal/study"
 )
 
-// Subjects gives each name its driver. An error is a fault in study.toml.
+// Subjects gives each name its driver. A fault in one driver's settings is kept
+// in its subject, so that it does not stop the others.
 func Subjects(config *study.Config, names []cell.Name) ([]Subject, error) {
 	var subjects []Subject
 	for _, name := range names {
@@ -16,10 +18,10 @@ func Subjects(config *study.Config, names []cell.Name) ([]Subject, error) {
 		if err != nil {
 			return nil, err
 		}
-		subject := Subject{Name: name}
+		subject := Subject{Name: name, Custom: described.Driver.Kind == "command"}
 		subject.Driver, err = registry.New(described)
 		if err != nil && !errors.As(err, &subject.Unusable) {
-			return nil, err
+			subject.Fault, subject.Unusable = err, &sandbox.Unusable{Reason: reason(err)}
 		}
 		if engine, err := config.Engine(described.Engine); err == nil { // the control has none
 			subject.VirtualMachine = engine.Class == study.MicroVM

@@ -44,7 +44,7 @@ func (s *session) guest(ctx context.Context, r *replay) error {
 	if min(devices.Entries, devices.Character, devices.Sampled) < 0 {
 		return fmt.Errorf("%w: the probe's counts of devices are negative", errSandbox)
 	}
-	row := evidence.Guest{Sample: r.sample, Kernel: probe.Printable(r.hello.Kernel), Origin: r.origin(devices.Problem)}
+	row := evidence.Guest{Sample: r.sample, Kernel: r.hello.Kernel, Origin: r.origin(devices.Problem)}
 	if devices.Problem == "" {
 		row.DevEntries, row.Chardevs = count(devices.Entries), count(devices.Character)
 		row.Sampled, row.Opened = count(devices.Sampled), count(len(devices.Opened))
@@ -85,6 +85,8 @@ func acknowledgers(devices []probe.Device, command evidence.Command) []string {
 	return names
 }
 
+const lackedRoot = "the collector lacked root, and was denied this on the host"
+
 func (s *session) primitives(ctx context.Context, r *replay) error {
 	var inside, outside []probe.Attempt
 	if err := s.ask(ctx, r.box, &inside, "primitives"); err != nil {
@@ -96,6 +98,9 @@ func (s *session) primitives(ctx context.Context, r *replay) error {
 		}
 	}
 	for _, row := range calls(inside, outside) {
+		if row.HostResponse == evidence.Denied && !s.machine.privileged() {
+			row.Note = strings.TrimSuffix(lackedRoot+"; "+row.Note, "; ")
+		}
 		row.Sample, row.Origin = r.sample, r.origin(row.Note)
 		r.rows.Calls = append(r.rows.Calls, row)
 	}
@@ -110,7 +115,7 @@ func calls(inside, outside []probe.Attempt) []evidence.Call {
 		guest, host := attemptAt(inside, primitive), attemptAt(outside, primitive)
 		row := evidence.Call{
 			Primitive: primitive,
-			Response:  responseTo(guest), Errno: probe.Printable(cmp.Or(guest.Errno, guest.Signal)),
+			Response:  responseTo(guest), Errno: cmp.Or(guest.Errno, guest.Signal),
 			HostResponse: responseTo(host), HostErrno: cmp.Or(host.Errno, host.Signal),
 		}
 		row.Note = guest.Untried

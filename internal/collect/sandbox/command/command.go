@@ -147,7 +147,11 @@ func (b *box) Processes(ctx context.Context) ([]sandbox.Process, error) {
 	case b.commands.Remote:
 		return nil, sandbox.ErrRemote
 	case b.commands.Process != "":
-		return product.Only(product.FindLocalProcess(b.commands.Process, b.isEngine))
+		process, err := product.FindLocalProcess(b.commands.Process, b.isEngine)
+		if err != nil {
+			return nil, fmt.Errorf("%w: check process = %q in study.toml, which must name a program that serve starts", err, b.commands.Process)
+		}
+		return []sandbox.Process{process}, nil
 	}
 	line, err := product.FirstLine(b.exec(ctx, b.commands.PID))
 	if err != nil {

@@ -55,6 +55,9 @@ func (d driver) Start(ctx context.Context, options sandbox.Options) (sandbox.San
 }
 
 func (d driver) prepare() (*container, error) {
+	if err := product.CheckVariables(d.settings.Server); err != nil {
+		return nil, err
+	}
 	c := &container{name: product.NewName(), snapshot: d.settings.Image}
 	key, err := c.keys.FromEnv(d.settings.KeyEnv)
 	if err != nil {

@@ -55,6 +55,9 @@ func (d driver) Start(ctx context.Context, options sandbox.Options) (sandbox.San
 
 // prepare finds every mistake in the settings before a sandbox exists.
 func (d driver) prepare() (*vm, error) {
+	if err := product.CheckVariables(d.settings.Server); err != nil {
+		return nil, err
+	}
 	v := &vm{name: product.NewName(), template: d.settings.Image}
 	key, err := v.keys.FromEnv(d.settings.KeyEnv)
 	if err != nil {

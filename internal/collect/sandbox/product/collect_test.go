@@ -108,5 +108,5 @@ func TestCollectWithARefusedKey(t *testing.T) {
 func TestCollectHasNoDefaultEndpoint(t *testing.T) {
 	export(t, "e2b", study.Server{})
 	printed := collect(t, 1, "e2b", "--axis", "leak")
-	wantText(t, printed, "e2b: skipped (leak): E2B_API_URL is not set")
+	wantText(t, printed, "e2b: skipped (leak): E2B_API_URL and E2B_SANDBOX_URL are not set")
 }

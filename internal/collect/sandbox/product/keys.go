@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"sandpaper/internal/collect/sandbox"
+	"sandpaper/internal/study"
 )
 
 // fragment is the shortest piece of a key that is hidden. Hiding pieces, and not
@@ -43,8 +44,31 @@ func (k *Keys) FromEnv(variable string) (string, error) {
 	return key, nil
 }
 
-func unset(variable string) error {
-	return &sandbox.Unusable{Reason: variable + " is not set", Install: "export " + variable + "=..."}
+// CheckVariables names all the environment variables that the settings need and that are not set.
+func CheckVariables(server study.Server) error {
+	var variables []string
+	for _, address := range []string{server.Endpoint, server.SandboxEndpoint} {
+		if variable, indirect := strings.CutPrefix(address, "$"); indirect {
+			variables = append(variables, variable)
+		}
+	}
+	if variableName.MatchString(server.KeyEnv) { // anything else may be the key itself
+		variables = append(variables, server.KeyEnv)
+	}
+	variables = slices.DeleteFunc(variables, func(variable string) bool { return strings.TrimSpace(os.Getenv(variable)) != "" })
+	if len(variables) == 0 {
+		return nil
+	}
+	return unset(variables...)
+}
+
+func unset(variables ...string) error {
+	last := len(variables) - 1
+	reason := variables[last] + " is not set"
+	if last > 0 {
+		reason = strings.Join(variables[:last], ", ") + " and " + variables[last] + " are not set"
+	}
+	return &sandbox.Unusable{Reason: reason, Install: "export " + strings.Join(variables, "=... ") + "=..."}
 }
 
 // Add hides the key from now on, as it is and as a server might echo it.

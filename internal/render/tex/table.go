@@ -8,6 +8,10 @@ import (
 )
 
 func (w *writer) table(t doc.Table, pinned bool) {
+	if t.Number == w.lastTable {
+		w.repeatNumber()
+	}
+	w.lastTable = t.Number
 	fit := typeset.FitTable(t)
 	if len(fit.Panels) != 1 || typeset.Long(t) {
 		w.longTable(t, fit)
@@ -25,12 +29,18 @@ func (w *writer) table(t doc.Table, pinned bool) {
 	w.line(`\end{table}` + "\n")
 }
 
+// repeatNumber gives the next table the number of the last, and an anchor of its own.
+func (w *writer) repeatNumber() {
+	w.repeats++
+	w.line(`\addtocounter{table}{-1}\def\theHtable{\thetable.%d}`, w.repeats)
+}
+
 func (w *writer) longTable(t doc.Table, fit typeset.Fit) {
 	const continued = `\caption*{\textbf{Table~\thetable} (continued)}\\`
 	w.line(`\FloatBarrier`)
 	for i, panel := range fit.Panels {
 		if i > 0 {
-			w.line(`\addtocounter{table}{-1}\def\theHtable{\thetable.%d}`, i)
+			w.repeatNumber()
 		}
 		w.line(`{%s\begin{longtable}{%s}`, tableStyle(fit, panel), columnSpec(t, panel))
 		if i == 0 {

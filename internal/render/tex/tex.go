@@ -49,6 +49,9 @@ func Render(p *doc.Paper) (map[string][]byte, error) {
 }
 
 type writer struct {
+	lastTable int // its number, which the parts of a split table share
+	repeats   int // how often a number was used again
+
 	out      strings.Builder
 	targets  map[string]target
 	foreign  map[rune]bool          // characters that LaTeX's fonts lack

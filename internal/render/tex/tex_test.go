@@ -1,6 +1,7 @@
 package tex_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -78,5 +79,22 @@ func TestNumberedAsThePDF(t *testing.T) {
 	}
 	if got, want := labels(theirs), labels(ours); len(want) < 25 || !slices.Equal(got, want) {
 		t.Errorf("LaTeX gives\n%q\nand the PDF\n%q", got, want)
+	}
+}
+
+func TestPartsOfATableShareItsNumber(t *testing.T) {
+	t.Parallel()
+	p := papertest.Paper()
+	var want []string
+	for i, part := range []struct{ number, rows int }{{1, 1}, {1, 1}, {1, 90}, {2, 90}, {2, 1}, {3, 1}} {
+		name := "Part" + string(rune('A'+i))
+		p.Body = append(p.Body, doc.Table{
+			Number: part.number, ID: name, Caption: papertest.Plain(name), Columns: []doc.Column{{Heading: "Text"}},
+			Rows: slices.Repeat([][]doc.Text{{papertest.Plain("cell")}}, part.rows),
+		})
+		want = append(want, fmt.Sprintf("Table %d: %s", part.number, name))
+	}
+	if got := regexp.MustCompile(`Table \d+: \w+`).FindAllString(papertest.Text(t, compile(t, p)), -1); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

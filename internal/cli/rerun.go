@@ -30,7 +30,8 @@ func rerunCommand(a *app) *cobra.Command {
 		Use:   "rerun [--run NAME] [--mirror PATH] [--from DIR]",
 		Short: "Collect fresh evidence into a new run, and build its paper",
 		Long: `Rerun starts a run dated today, and named for that date unless --run names it. Its
-base is the latest run that has the study's products. It collects advisories,
+base is the latest run that has the study's products, passing over any that is
+unfinished or has collected nothing of its own. It collects advisories,
 repositories, and probes of each subject that this host can reach, and builds.
 
 It ends with what changed, what is inherited or inconclusive, and what needs you:
@@ -110,20 +111,27 @@ func (a *app) startRerun(ctx context.Context, request rerun.Request) (*store.Run
 		return nil, err
 	}
 	if plan.Existing != nil {
-		fmt.Fprintf(a.stderr, "going on with %s\n", plan.Existing.Dir())
+		fmt.Fprintf(a.stderr, "going on with %s, %s\n", plan.Existing.Dir(), basis(plan.Existing))
 		return plan.Existing, nil
 	}
 	run, err := a.newRun(ctx, study, plan.Name, plan.AsOf, plan.Base, plan.Subjects)
 	if err == nil {
-		fmt.Fprintf(a.stderr, "started %s\n", run.Dir())
+		fmt.Fprintf(a.stderr, "started %s, %s\n", run.Dir(), basis(run))
 	}
 	return run, err
+}
+
+func basis(run *store.Run) string {
+	if run.Base == "" {
+		return "which has no base"
+	}
+	return "based on run " + string(run.Base)
 }
 
 func (a *app) rerun(ctx context.Context, run *store.Run, o rerunOptions) error {
 	quiet := &app{stdout: io.Discard, stderr: a.stderr} // the report stands for each stage's own results
 	steps, err := rerun.Collection{
-		From: o.from, Mirror: o.repos.Mirror, Progress: a.stderr,
+		From: o.from, Mirror: o.repos.Mirror, CurrentThrough: o.repos.CurrentThrough, Progress: a.stderr,
 		Advisories: func(ctx context.Context) error { return quiet.collectAdvisories(ctx, run, o.from, false) },
 		Repos: func(ctx context.Context) error {
 			reporter := progress.New(a.stderr)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"sandpaper/internal/cell"
 	"sandpaper/internal/evidence"
 	"sandpaper/internal/store"
 )
@@ -15,6 +16,8 @@ const labelsDir = "data/labels"
 type Collection struct {
 	From   string // a folder of advisories, or empty for the services
 	Mirror string // local repositories, or empty for their server
+	// CurrentThrough is the day up to which the user vouches for the mirror.
+	CurrentThrough cell.Maybe[cell.Date]
 
 	Advisories, Repos func(context.Context) error
 	Probes            Probes
@@ -61,6 +64,9 @@ func (c Collection) Do(ctx context.Context, run *store.Run) ([]Step, error) {
 		labels: []string{"fix-commits.csv", "fuzzing.csv"},
 		raw:    []string{"advisories.csv", "ranges.csv", "releases.csv", "fixes.csv", "pins.csv", "ancestry.csv", "fuzzing.csv"},
 		topics: []evidence.Topic{evidence.OnReleases, evidence.OnPin, evidence.OnFuzzing, evidence.OnOSSFuzz},
+	}
+	if day, vouched := c.CurrentThrough.Get(); vouched {
+		repos.source += " through " + day.String()
 	}
 
 	var steps []Step

@@ -6,9 +6,12 @@ package rerun
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
+	"path"
 	"slices"
 
 	"sandpaper/internal/cell"
+	"sandpaper/internal/evidence"
 	"sandpaper/internal/store"
 )
 
@@ -103,7 +106,8 @@ func openAll(study *store.Study) (map[cell.Name]*store.Run, error) {
 }
 
 // latest returns the newest of the runs that have the most of the products, or nil
-// if none has any. Of two on one day, that with the longer line of bases is newer.
+// if none has any. It takes one that is not sound only for want of another.
+// Of two on one day, that with the longer line of bases is newer.
 func latest(runs map[cell.Name]*store.Run, products []cell.Name, asOf cell.Date) *store.Run {
 	held := func(run *store.Run) int { return len(products) - len(lacking(run, products)) }
 	depth := func(run *store.Run) (n int) {
@@ -121,9 +125,33 @@ func latest(runs map[cell.Name]*store.Run, products []cell.Name, asOf cell.Date)
 	if candidates == nil {
 		return nil
 	}
+	if sound := evidence.Filter(candidates, isSound); sound != nil {
+		candidates = sound
+	}
 	return slices.MaxFunc(candidates, func(a, b *store.Run) int {
 		return cmp.Or(cmp.Compare(held(a), held(b)), a.AsOf.Compare(b.AsOf), cmp.Compare(depth(a), depth(b)), cmp.Compare(a.Name, b.Name))
 	})
+}
+
+// isSound is false of a rerun that has not come to a paper, and of an experiment on another run's evidence.
+func isSound(run *store.Run) bool {
+	if j := readJournal(run); j.begun() {
+		if _, err := fs.Stat(run.Study.FS, path.Join(run.BuildDir(), "paper.pdf")); err != nil || j.cutShort() {
+			return false
+		}
+	}
+	rows, err := run.Evidence()
+	if err != nil {
+		return true // to be reported, and not passed over
+	}
+	// An attempt that found nothing is no evidence.
+	rows.Hosts, rows.Coverage, rows.Replays = nil, nil, nil
+	for origin := range rows.Origins() {
+		if !origin.Inherited() && !origin.Provenance.IsLabel() {
+			return true
+		}
+	}
+	return false
 }
 
 // lacking returns those of the subjects that the run does not have.

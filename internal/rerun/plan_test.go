@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"sandpaper/internal/cell"
+	"sandpaper/internal/evidence"
 	"sandpaper/internal/store"
 	"sandpaper/internal/study"
 	"sandpaper/internal/testkit"
@@ -27,8 +28,19 @@ func start(s *store.Study, name cell.Name, asOf string, base cell.Name, subjects
 func TestBase(t *testing.T) {
 	s := must(store.Open(testkit.Study(t)))
 	products := s.Config.Products()
-	start(s, "whole", "2029-12-31", "update", append(products, "host")...)
-	start(s, "one-product", "2030-01-01", "", products[0])
+	collected := func(run *store.Run) *store.Run {
+		return must(run, run.Update(func(rows *evidence.Set) error {
+			origin := evidence.Origin{Provenance: evidence.Collected, Source: "a service", Observed: run.AsOf}
+			rows.Baselines = append(rows.Baselines, evidence.Baseline{From: run.AsOf, Through: run.AsOf, Origin: origin})
+			return nil
+		}))
+	}
+	collected(start(s, "whole", "2029-12-31", "update", append(products, "host")...))
+	collected(start(s, "one-product", "2030-01-01", "", products[0]))
+	start(s, "scratch", "2030-01-01", "whole", products...)
+	for name, ended := range map[cell.Name]bool{"cut-short": false, "no-paper": true} {
+		must(0, journal{Finished: map[string]string{}, Ended: ended}.write(collected(start(s, name, "2030-01-01", "whole", products...))))
+	}
 	start(s, "no-product", "2030-01-02", "", "host")
 	s.Config.Subjects = append(s.Config.Subjects, study.Subject{SubjectInfo: study.SubjectInfo{Name: "added", Product: true}})
 

@@ -36,6 +36,9 @@ func checkMirror(ctx context.Context, run *store.Run, rows *evidence.Set, mirror
 			l.unread[refOf(fix.File, fix.Line)] = "no repository that was read covers them"
 		}
 	}
+	for _, row := range evidence.Filter(rows.Coverage, repos.Vouched) { // its commit was collected
+		l.unread[refOf(row.File, row.Line)] = "no repository that was read covers them"
+	}
 	total := len(l.unread)
 	if total == 0 {
 		return skipped(mirrorCheck, "the run has no collected rows"), nil

@@ -16,14 +16,15 @@ import (
 
 // The checks, in the order of a report.
 const (
-	digestsCheck = "digests"
-	tablesCheck  = "tables"
-	replaysCheck = "replays"
-	claimsCheck  = "claims"
-	typedCheck   = "typed"
-	figuresCheck = "figures"
-	rendersCheck = "renders"
-	mirrorCheck  = "mirror"
+	digestsCheck  = "digests"
+	tablesCheck   = "tables"
+	evidenceCheck = "evidence"
+	replaysCheck  = "replays"
+	claimsCheck   = "claims"
+	typedCheck    = "typed"
+	figuresCheck  = "figures"
+	rendersCheck  = "renders"
+	mirrorCheck   = "mirror"
 )
 
 // Options add to what is always checked.
@@ -55,13 +56,17 @@ func Run(ctx context.Context, run *store.Run, options Options) (*Report, error) 
 
 	rows, results, notes, err := recompute(run, raw)
 	if err != nil {
-		return giveUp(err, tablesCheck, replaysCheck, claimsCheck, typedCheck, figuresCheck, rendersCheck)
+		return giveUp(err, tablesCheck, evidenceCheck, replaysCheck, claimsCheck, typedCheck, figuresCheck, rendersCheck)
 	}
 	tables, err := checkTables(run, results, notes)
 	if err != nil {
 		return nil, err
 	}
-	report.add(tables, checkReplays(results))
+	consistent, err := checkEvidence(run, rows)
+	if err != nil {
+		return nil, err
+	}
+	report.add(tables, consistent, checkReplays(results))
 	paper, err := checkPaper(run, results)
 	if err != nil {
 		return giveUp(err, claimsCheck, typedCheck, figuresCheck, rendersCheck)

@@ -32,45 +32,53 @@ func (a *answer) coverage(asOf cell.Date) evidence.Coverage {
 		row.Origin = evidence.Origin{Provenance: evidence.Collected, Source: row.Channel, Observed: asOf, Note: joinNotes(a.err.Error())}
 		return row
 	}
-	var stale string
-	if a.source.through.Before(asOf) {
-		stale = fmt.Sprintf("the copy ends on %s, before the as-of date", a.source.through)
-	}
 	row.Extent, row.Through = evidence.Whole, cell.Known(a.source.through)
-	row.Origin = a.source.origin(a.source.tip, "", append([]string{stale}, a.gaps...)...)
+	row.Origin = a.source.origin(a.source.tip, "", append([]string{a.source.reach(asOf)}, a.gaps...)...)
+	if a.source.vouched() {
+		row.Provenance, row.Source = evidence.Labelled, row.Source+vouchedSuffix
+	}
 	return row
 }
 
 // store puts the answer among a run's rows, unless the run has a better one
-// from before. It returns what the user must be told of the copy at place.
-func (a *answer) store(rows *evidence.Set, asOf cell.Date, place string) (problems []string) {
-	complain := func(format string, args ...any) {
-		problems = append(problems, fmt.Sprintf("%s %s: ", a.name, a.topic)+printable(fmt.Sprintf(format, args...)))
-	}
+// from before, and adds what the user must be told to found.
+func (a *answer) store(rows *evidence.Set, s *sources, found *problems) {
+	var complaints []string
+	repository := fmt.Sprintf("%s (%s)", a.repository, s.place(a.repository))
 	if a.err != nil {
-		complain("%s (%s): %v", a.repository, place, a.err)
-	} else if a.source.through.Before(asOf) {
-		complain("%s (%s) is stale: it ends on %s, before %s: fetch it again, or pass --current-through if it lacks nothing", a.repository, place, a.source.through, asOf)
+		complaints = append(complaints, fmt.Sprintf("%s: %v", repository, a.err))
+	} else if a.source.through.Before(s.asOf) {
+		complaints = append(complaints, fmt.Sprintf("%s is stale: it ends on %s, before %s: fetch it again, or pass --current-through if it lacks nothing", repository, a.source.through, s.asOf))
 	}
-	for _, gap := range a.gaps {
-		complain("%s", gap)
+	complaints = append(complaints, a.gaps...)
+
+	var kept string
+	if earlier, ok := a.betterEarlier(rows, s); ok {
+		kept = earlier.String()
+	} else {
+		// Inherited rows outlast the user's word, so that nothing is lost if it is withdrawn.
+		a.replace(rows, a.coverage(s.asOf), complaints == nil && !a.source.vouched())
 	}
-	if earlier, ok := a.betterEarlier(rows); ok {
-		complain("the evidence collected earlier, through %s, is kept", earlier)
-		return problems
+	for _, complaint := range complaints {
+		found.add(a.question, complaint, kept)
 	}
-	a.replace(rows, a.coverage(asOf), problems == nil)
-	return problems
 }
 
 // betterEarlier returns how far the run's present answer reaches, if replacing it would lose evidence.
-func (a *answer) betterEarlier(rows *evidence.Set) (through cell.Date, ok bool) {
+func (a *answer) betterEarlier(rows *evidence.Set, s *sources) (through cell.Date, ok bool) {
 	for _, row := range rows.Coverage {
 		through, known := row.Through.Get()
 		if row.Topic != a.topic || row.Name != a.name || row.Inherited() || row.Extent != evidence.Whole || !known {
 			continue
 		}
-		if a.err != nil || through.After(a.source.through) || through == a.source.through && a.gaps != nil && row.Note == "" {
+		if word, given := s.CurrentThrough.Get(); Vouched(row) && (!given || word.Before(through)) {
+			continue // withdrawn
+		}
+		if a.err != nil || through.After(a.source.through) {
+			return through, true
+		}
+		hadNoGaps := row.Note == "" || row.Note == a.source.reach(s.asOf)
+		if through == a.source.through && hadNoGaps && (a.gaps != nil || a.source.vouched() && !Vouched(row)) {
 			return through, true
 		}
 	}

@@ -104,6 +104,7 @@ func TestSignsOfFuzzing(t *testing.T) {
 	git.Commit("the word alone", "vendor/x/x_test.go", target, "input.go", "package p\nvar fuzz int", ".github/workflows/ci.yml", "# cargo fuzz run\nfeatures: fuzzing")
 	git.On("2025-03-02").Commit("the real thing", "p_test.go", target, "fuzz/fuzz_targets/net.rs", "text",
 		".github/workflows/ci.yml", "run: cargo +nightly fuzz build", "images/syzkaller/a.cfg", "{}")
+	git.On("2025-04-02").Commit("unrelated")
 	oss := f.repo("google/oss-fuzz")
 	oss.On("2025-03-02").Commit("join", "projects/runc/project.yaml", "language: go")
 	oss.On("2025-04-02").Commit("leave", "projects/runc/project.yaml", "disabled: true")

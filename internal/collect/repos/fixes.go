@@ -19,6 +19,7 @@ type fix struct {
 	commits       []fixCommit // any one of them completes it
 	creditsFuzzer cell.Maybe[cell.Flag]
 	problem       string
+	wanted        bool // the flaw may be in the window
 }
 
 type fixCommit struct {
@@ -29,7 +30,7 @@ type fixCommit struct {
 // findFix takes the labelled commits if there are any, and else those that the
 // records cite. It adds their cherry-picks.
 func (c *collector) findFix(h *history, f flaw) (fix, error) {
-	found := fix{id: f.ids[0]}
+	found := fix{id: f.ids[0], wanted: !f.outside}
 	series, err := h.plausible(f)
 	if err != nil {
 		return found, err

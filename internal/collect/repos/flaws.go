@@ -14,6 +14,9 @@ type flaw struct {
 	cited  []string      // commits that its records cite
 	fixed  []string      // versions that its records call fixed
 	labels []fixLabel
+
+	published []cell.Date // by those of its records that say
+	outside   bool        // of the run's window, so that nobody need look for its fix
 }
 
 // flawsOf returns the engine's advisories that stand, in the order of their ids.
@@ -24,6 +27,9 @@ func flawsOf(engine cell.Name, rows *evidence.Set, labels []fixLabel) []flaw {
 			continue
 		}
 		f := flaw{ids: []evidence.ID{record.ID}, cited: slices.Clone(record.Commits)}
+		if day, ok := record.Published.Get(); ok {
+			f.published = append(f.published, day)
+		}
 		for _, alias := range record.Aliases {
 			var id evidence.ID
 			if id.UnmarshalText([]byte(alias)) == nil {
@@ -34,6 +40,7 @@ func flawsOf(engine cell.Name, rows *evidence.Set, labels []fixLabel) []flaw {
 			same := slices.ContainsFunc(other.ids, f.has)
 			if same {
 				f.ids, f.cited = append(f.ids, other.ids...), append(f.cited, other.cited...)
+				f.published = append(f.published, other.published...)
 			}
 			return same
 		})
@@ -53,6 +60,14 @@ func flawsOf(engine cell.Name, rows *evidence.Set, labels []fixLabel) []flaw {
 	}
 	slices.SortFunc(flaws, func(a, b flaw) int { return cvesFirst(a.ids[0], b.ids[0]) })
 	return flaws
+}
+
+func (f *flaw) isOutside(first, last cell.Date) bool {
+	if f.published == nil {
+		return false
+	}
+	day := slices.MinFunc(f.published, cell.Date.Compare)
+	return day.Before(first) || day.After(last)
 }
 
 func (f *flaw) has(id evidence.ID) bool { return slices.Contains(f.ids, id) }

@@ -32,7 +32,7 @@ func (l *fixLabel) Validate() error {
 	if !l.Provenance.IsLabel() {
 		return fmt.Errorf("column provenance: a label is %s or %s", evidence.Labelled, evidence.ModelLabelled)
 	}
-	return nil
+	return evidence.FilledIn("reason", l.Reason)
 }
 
 // labels are the judgements that git cannot make.

@@ -83,7 +83,7 @@ func (c *collector) releases(s *source, a *answer) error {
 	for _, fix := range h.fixes {
 		if fix.problem != "" {
 			a.gap("%s", fix.problem)
-		} else if !fix.known {
+		} else if !fix.known && fix.wanted {
 			c.progress.Printf("%s: no record names the fix of %s: if you know it, add it to %s", a.name, fix.id, fixLabelsFile)
 		}
 		for _, commit := range fix.commits {

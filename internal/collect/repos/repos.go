@@ -7,10 +7,10 @@
 package repos
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -72,8 +72,8 @@ func Collect(ctx context.Context, run *store.Run, options Options, report *progr
 	c := &collector{config.Git, run.AsOf, sources, report, map[cell.Name]func() (*history, error){}}
 
 	var (
-		summary  Summary
-		problems []string
+		summary Summary
+		found   problems
 	)
 	err = run.Update(func(rows *evidence.Set) error {
 		questions, err := c.questions(run, rows, labels.fixes)
@@ -87,17 +87,14 @@ func Collect(ctx context.Context, run *store.Run, options Options, report *progr
 		}
 		group.Wait()
 		for _, a := range answers {
-			problems = append(problems, a.store(rows, c.asOf, sources.place(a.repository))...)
+			a.store(rows, sources, &found)
 			summary.add(&a.rows)
 		}
 		labels.storeFuzzing(rows, run.EngineNames())
 		groupByName(rows)
 		return ctx.Err()
 	})
-	if err == nil && problems != nil {
-		err = fault.Unmetf("the collection is incomplete:\n  %s", strings.Join(problems, "\n  "))
-	}
-	return summary, err
+	return summary, cmp.Or(err, found.err())
 }
 
 func (s *Summary) add(rows *evidence.Set) {
@@ -124,6 +121,9 @@ func (c *collector) questions(run *store.Run, rows *evidence.Set, labels []fixLa
 			continue
 		}
 		flaws := flawsOf(name, rows, labels)
+		for i := range flaws {
+			flaws[i].outside = flaws[i].isOutside(run.Window())
+		}
 		c.histories[name] = sync.OnceValues(func() (*history, error) { return c.readHistory(engine, flaws) })
 		questions = append(questions,
 			question{evidence.OnReleases, name, repository, c.releases},

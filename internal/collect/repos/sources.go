@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -45,7 +47,8 @@ type entry struct {
 type source struct {
 	*gitdir.Repo
 	name    string
-	through cell.Date      // how far the copy reaches, at most the as-of date
+	ends    cell.Date      // how far the copy reaches, at most the as-of date
+	through cell.Date      // the same, or later if the user vouches for it
 	tip     *gitdir.Commit // of the default branch; nil if that had not begun
 }
 
@@ -63,6 +66,8 @@ func newSources(ctx context.Context, options Options, baseURL string, asOf cell.
 			options.Cache = filepath.Join(dir, "sandpaper", "repos")
 		}
 		options.Cache = filepath.Join(options.Cache, url.QueryEscape(server.Host))
+	} else if err := checkMirror(options.Mirror); err != nil {
+		return nil, err
 	}
 	return &sources{
 		Options: options, ctx: ctx, baseURL: strings.TrimSuffix(baseURL, "/"), asOf: asOf, progress: report,
@@ -108,23 +113,40 @@ func (s *sources) date(name string, repo *gitdir.Repo) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	through, vouched := s.CurrentThrough.Get()
-	if s.Mirror == "" {
-		through = cell.DateOf(time.Now())
-	} else if !vouched || through.Before(s.asOf) {
-		newest, err := repo.Newest(s.asOf.Time())
-		if err != nil {
+	newest := time.Now()
+	if s.Mirror != "" {
+		if newest, err = repo.Newest(s.asOf.Time()); err != nil {
 			return nil, err
 		}
-		if day := cell.DateOf(newest); !vouched || day.After(through) {
-			through = day
-		}
 	}
-	if through.After(s.asOf) {
-		through = s.asOf
+	ends := earlier(cell.DateOf(newest), s.asOf)
+	through := ends
+	if word, given := s.CurrentThrough.Get(); given && word.After(ends) {
+		through = earlier(word, s.asOf)
 	}
-	return &source{repo, name, through, tip}, nil
+	return &source{repo, name, ends, through, tip}, nil
 }
+
+func earlier(a, b cell.Date) cell.Date {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// checkMirror refuses a mirror whose folder, up to any placeholder, is not there.
+func checkMirror(mirror string) error {
+	dir := mirror
+	if at := placeholder.FindStringIndex(mirror); at != nil {
+		dir = filepath.Dir(mirror[:at[0]])
+	}
+	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+		return fmt.Errorf("--mirror: %s: no such folder", dir)
+	}
+	return nil
+}
+
+var placeholder = regexp.MustCompile(`\{(owner|name)\}`)
 
 func (s *sources) fetch(name string) error {
 	s.fetches <- struct{}{}

@@ -80,15 +80,51 @@ func TestCopyReachesItsNewestCommitOnAnyRef(t *testing.T) {
 func TestEarlierEvidenceIsKept(t *testing.T) {
 	f := newFixture(t, "arrakis")
 	f.engine("v1.0")
-	git := oldPin(f.product())
+	git := current(oldPin(f.product()))
 	f.collect()
 	before := must(f.run.RawFiles())
 
-	f.options.CurrentThrough = cell.Maybe[cell.Date]{}
+	git.Git("update-ref", "-d", proposal)
+	f.collect() // the user's word does not displace what a copy showed
+	f.options.CurrentThrough = cell.Known(day("2025-02-20"))
 	f.collect("is stale", "through 2025-03-01, is kept")
 	must(0, os.RemoveAll(git.Dir))
 	f.collect("there is no copy", "through 2025-03-01, is kept")
-	if diff := cmp.Diff(before, must(f.run.RawFiles())); diff != "" {
+	if diff := cmp.Diff(before["pins.csv"], must(f.run.RawFiles())["pins.csv"]); diff != "" {
+		t.Error(diff)
+	}
+	if row := pinCoverage(must(f.run.Evidence()))[0]; row.Provenance != evidence.Collected || row.Through != cell.Known(day("2025-03-01")) {
+		t.Errorf("the coverage is %+v", row)
+	}
+}
+
+const proposal = "refs/heads/proposal"
+
+// current makes a copy reach the first run's as-of date by itself.
+func current(git *gittest.Repo) *gittest.Repo {
+	git.Git("update-ref", proposal, git.On("2025-03-01").Git("commit-tree", "HEAD^{tree}", "-m", "proposal"))
+	return git.On("2025-02-01")
+}
+
+func TestWithdrawnWordLeavesNoTrace(t *testing.T) {
+	f := newFixture(t, "arrakis")
+	f.engine("v1.0")
+	oldPin(f.product())
+	f.collect()
+	f.start("second", "2025-06-01", "first")
+	word := f.options.CurrentThrough
+	f.options.CurrentThrough = cell.Maybe[cell.Date]{}
+	f.collect("is stale")
+	want := must(f.run.RawFiles())
+
+	f.options.CurrentThrough = word
+	own := evidence.Filter(pinCoverage(f.collect()), func(r evidence.Coverage) bool { return !r.Inherited() })[0]
+	if !repos.Vouched(own) || !strings.HasPrefix(own.Source, "abshkbh/arrakis@") || own.Note != "the copy ends on 2025-02-01" {
+		t.Errorf("the coverage is %+v", own)
+	}
+	f.options.CurrentThrough = cell.Maybe[cell.Date]{}
+	f.collect("is stale")
+	if diff := cmp.Diff(want, must(f.run.RawFiles())); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -96,7 +132,7 @@ func TestEarlierEvidenceIsKept(t *testing.T) {
 func TestInheritedRowsStayUntilTheAnswerIsWhole(t *testing.T) {
 	f := newFixture(t, "arrakis")
 	f.engine("v1.0")
-	oldPin(f.product())
+	git := oldPin(f.product())
 	f.collect()
 
 	f.start("second", "2026-01-01", "first")
@@ -105,6 +141,7 @@ func TestInheritedRowsStayUntilTheAnswerIsWhole(t *testing.T) {
 	expect(t, pinCoverage(rows), coverage, "pin complete 2025-03-01 first", "pin complete 2025-12-31")
 
 	f.options.CurrentThrough = cell.Known(day("2026-01-01"))
+	git.On("2026-01-01").Commit("unrelated")
 	rows = f.collect()
 	expect(t, rows.Pins, pin, "2025-01-01 version v1.0 v1.0")
 	expect(t, pinCoverage(rows), coverage, "pin complete 2026-01-01")
@@ -123,7 +160,7 @@ func snapshot(dir string) map[string]string {
 
 func TestSameSourcesGiveTheSameBytesByMirrorAndByClone(t *testing.T) {
 	f := newFixture(t, "arrakis")
-	engine, product := f.engine("v1.0"), oldPin(f.product())
+	engine, product, projects := current(f.engine("v1.0")), current(oldPin(f.product())), current(f.repo("google/oss-fuzz"))
 	untouched := snapshot(f.options.Mirror)
 	f.collect()
 	if diff := cmp.Diff(untouched, snapshot(f.options.Mirror)); diff != "" {
@@ -133,7 +170,7 @@ func TestSameSourcesGiveTheSameBytesByMirrorAndByClone(t *testing.T) {
 
 	served := t.TempDir()
 	engine.Clone(filepath.Join(served, "cloud-hypervisor/cloud-hypervisor.git"), "--bare")
-	f.repo("google/oss-fuzz").Clone(filepath.Join(served, "google/oss-fuzz.git"), "--bare")
+	projects.Clone(filepath.Join(served, "google/oss-fuzz.git"), "--bare")
 	origin := product.Clone(filepath.Join(served, "abshkbh/arrakis.git"), "--bare")
 	server := gittest.Serve(t, served)
 	f.start("cloned", "2025-03-01", "")

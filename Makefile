@@ -1,7 +1,12 @@
 # `make help` lists the targets.
 
 SANDPAPER := build/bin/sandpaper
-RUN_FLAG := $(if $(RUN),--run "$(RUN)")
+
+# What the user sets reaches the recipes through the environment, so that neither make nor the shell reinterprets it.
+$(foreach name,RUN MIRROR ADVISORIES CURRENT_THROUGH AUTHOR,$(eval override $(name) := $$(value $(name)))$(eval export $(name)))
+flag = $(if $($(2)),$(1) "$$$(2)")
+
+RUN_FLAG := $(call flag,--run,RUN)
 RUNS := $(patsubst data/%/run.toml,%,$(wildcard data/*/run.toml))
 
 .PHONY: paper papers verify rerun arxiv test lint bench dist programs clean help
@@ -13,18 +18,18 @@ papers: programs ## The same for every run
 	@for run in $(RUNS); do $(SANDPAPER) build --run $$run || exit; done
 
 verify: programs ## Check that every run follows from its raw rows (RUN=, MIRROR=)
-	@status=0; for run in $(or $(RUN),$(RUNS)); do \
-		$(SANDPAPER) verify --run $$run $(if $(MIRROR),--mirror "$(MIRROR)") || status=$$?; \
+	@status=0; for run in $(if $(RUN),"$$RUN",$(RUNS)); do \
+		$(SANDPAPER) verify --run "$$run" $(call flag,--mirror,MIRROR) || status=$$?; \
 	done; exit $$status
 
 rerun: programs ## Collect fresh evidence into a run dated today (RUN=, MIRROR=, ADVISORIES=, CURRENT_THROUGH=)
-	@$(SANDPAPER) rerun $(RUN_FLAG) $(if $(MIRROR),--mirror "$(MIRROR)") $(if $(ADVISORIES),--from "$(ADVISORIES)") $(if $(CURRENT_THROUGH),--current-through "$(CURRENT_THROUGH)")
+	@$(SANDPAPER) rerun $(RUN_FLAG) $(call flag,--mirror,MIRROR) $(call flag,--from,ADVISORIES) $(call flag,--current-through,CURRENT_THROUGH)
 
-arxiv: programs ## Write an arXiv submission bundle (RUN=, AUTHOR="Given Family")
-	@$(SANDPAPER) arxiv $(RUN_FLAG) $(if $(AUTHOR),--author "$(AUTHOR)")
+arxiv: programs ## Write an arXiv submission bundle (RUN=, AUTHOR="Given Family; Other Author")
+	@$(SANDPAPER) arxiv $(RUN_FLAG) $(call flag,--author,AUTHOR)
 
 test: ## Run the tests; those that need more than Go skip and say why
-	go test $(TESTFLAGS) ./...
+	go test $(value TESTFLAGS) ./...
 
 lint: ## Run gofmt, go vet and golangci-lint
 	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./... | sed "s|^$$(go list -m -f '{{.Dir}}')|.|")); \
@@ -33,7 +38,7 @@ lint: ## Run gofmt, go vet and golangci-lint
 	golangci-lint run ./...
 
 bench: programs ## Time the build and the collector beside their peers (MIRROR=)
-	go run ./internal/tools/bench -sandpaper $(SANDPAPER) $(if $(MIRROR),-mirror "$(MIRROR)")
+	go run ./internal/tools/bench -sandpaper $(SANDPAPER) $(call flag,-mirror,MIRROR)
 
 dist: ## Build release archives and their checksums in dist/
 	go run ./internal/tools/dist

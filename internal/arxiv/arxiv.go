@@ -58,7 +58,7 @@ func Prepare(ctx context.Context, run *store.Run, results *result.Set, paper *do
 	if err != nil {
 		return nil, err
 	}
-	s := new(Submission)
+	s := &Submission{Notes: unfinished(run, results)}
 	if s.Bundle, err = pack(files, paper.Date.Time()); err != nil {
 		return nil, err
 	}

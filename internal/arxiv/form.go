@@ -95,11 +95,11 @@ func abridge(abstract string) (text string, abridged bool) {
 func size(p *doc.Paper, pages int) string {
 	figures, tables := 0, 0
 	for _, block := range p.Body {
-		switch block.(type) {
+		switch b := block.(type) {
 		case doc.Figure:
 			figures++
 		case doc.Table:
-			tables++
+			tables = max(tables, b.Number) // the parts of a split table count once
 		}
 	}
 	text := count(figures, "figure") + ", " + count(tables, "table")

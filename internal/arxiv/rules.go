@@ -60,9 +60,11 @@ func (p *problems) checkPDF(name string, pdf []byte) {
 }
 
 var (
-	honorific = regexp.MustCompile(`^(Dr|Prof|Professor|Mr|Mrs|Ms|Sir)\b\.? |\b(Ph\.? ?D|MSc|M\.Sc|BSc|B\.Sc|MBA)\b`)
-	nobody    = regexp.MustCompile(`(?i)^(anonymous|anon\.?|unknown)( authors?)?$|\bet al\b`)
-	tool      = regexp.MustCompile(`(?i)\b(chatgpt|gpt-?\d|copilot|language model)|^(claude|gemini)( (opus|sonnet|haiku|code|pro|\d).*)?$`)
+	honorific   = regexp.MustCompile(`^(Dr|Prof|Professor|Mr|Mrs|Ms|Sir)\b\.? |\b(Ph\.? ?D|MSc|M\.Sc|BSc|B\.Sc|MBA)\b`)
+	nobody      = regexp.MustCompile(`(?i)^(anonymous|anon\.?|unknown)( authors?)?$|\bet al\b`)
+	several     = regexp.MustCompile(`[,;]| (and|AND) |\pL\)? & \pL`)
+	placeholder = regexp.MustCompile(`(?i)^(given family|other author|your name|name|affiliation|institute)$`)
+	tool        = regexp.MustCompile(`(?i)\b(chatgpt|gpt-?\d|copilot|language model)|^(claude|gemini)( (opus|sonnet|haiku|code|pro|\d).*)?$`)
 )
 
 func (p *problems) checkForm(f Form, authors []doc.Author) {
@@ -89,8 +91,13 @@ func (p *problems) checkForm(f Form, authors []doc.Author) {
 			p.add("authors: %q has an honorific or a degree: give the name alone", name)
 		case tool.MatchString(name):
 			p.add("authors: %q looks like an AI tool, which cannot be an author: report its use in the paper instead", name)
-		case strings.Contains(name, ","):
-			p.add("authors: the form would read %q as two people: give each author apart, given name first", name)
+		case several.MatchString(name):
+			p.add(`authors: the form would read %q as two people: put the given name first, and part authors with ";" in --author or AUTHOR=, `+
+				`or give each a { name = "..." } in paper/study.toml`, name)
+		case placeholder.MatchString(name):
+			p.add("authors: %q is the manual's placeholder: give the author's own name", name)
+		case placeholder.MatchString(author.Affiliation):
+			p.add("authors: %q is the manual's placeholder: give the affiliation of %s, or none", author.Affiliation, name)
 		}
 	}
 }

@@ -27,6 +27,9 @@ does not hold, it quotes the sentence and exits with status 1.`,
 				if err != nil {
 					return err
 				}
+				if err := a.noteStaleLabels(run); err != nil {
+					return err
+				}
 				return a.render(run, results, change)
 			})
 		},

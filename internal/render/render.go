@@ -30,7 +30,7 @@ func Compose(run *store.Run, results *result.Set) (*manuscript.Manuscript, error
 	}
 	titlePage := run.Study.Config.Paper
 	source := manuscript.Source{
-		Files: run.Study.FS, Title: titlePage.Title, Subtitle: titlePage.Subtitle,
+		Files: run.Study.FS, Title: titlePage.Title, Subtitle: titlePage.Subtitle, URL: titlePage.URL,
 		Run: string(run.Name), Date: run.AsOf, Results: results,
 		DigestsFile: run.DigestsFile(), Draw: figure.Draw,
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 
 	"sandpaper/internal/cell"
@@ -34,7 +35,10 @@ type Paper struct {
 	Title    string   `toml:"title"`
 	Subtitle string   `toml:"subtitle"`
 	Authors  []Author `toml:"authors"`
+	URL      string   `toml:"url"` // where the project and its data are published
 }
+
+var webAddress = regexp.MustCompile(`^https?://\w[!-~]*$`)
 
 // Author is one name on the title page.
 type Author struct {
@@ -81,6 +85,9 @@ func ReadConfig(fsys fs.FS) (*Config, error) {
 		if author.Name == "" {
 			errs = append(errs, file.atKey(fmt.Sprint("paper.authors.", i), "an author has no name: add one"))
 		}
+	}
+	if c.Paper.URL != "" && !webAddress.MatchString(c.Paper.URL) {
+		errs = append(errs, file.atKey("paper.url", "url is not a web address: write it in full, from https://, in ASCII and without spaces"))
 	}
 	errs = append(errs, c.Rules.validate(file), c.Scope().validate(file), c.validateSources(file))
 	return c, errors.Join(errs...)

@@ -91,6 +91,8 @@ func wanted(goType string) string {
 		return "a whole number, without quotes"
 	case goType == "bool":
 		return "true or false, without quotes"
+	case strings.HasSuffix(goType, "study.Author"):
+		return `a list in this form: authors = [{ name = "Given Family" }, { name = "Other Author" }]`
 	case strings.HasPrefix(goType, "[]"):
 		return "a list, in [ ]"
 	case goType == "string" || strings.HasPrefix(goType, "cell."):

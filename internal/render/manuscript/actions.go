@@ -25,6 +25,7 @@ func (e *expander) actions() template.FuncMap {
 		"value":   e.value,
 		"note":    e.note,
 		"literal": func(text string) printed { return printed{{Text: text}} },
+		"url":     e.url,
 
 		"holds": e.holds,
 		"claim": e.claim,
@@ -53,6 +54,13 @@ func (e *expander) actions() template.FuncMap {
 		"js":       needless,
 		"urlquery": needless,
 	}
+}
+
+func (e *expander) url() printed {
+	if e.URL == "" {
+		return nil
+	}
+	return printed{{Text: e.URL, URL: e.URL}}
 }
 
 func needless(...any) (string, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,14 +29,17 @@ type sourceFile struct {
 }
 
 func (f sourceFile) part() part {
-	switch {
-	case strings.HasSuffix(f.name, "notice.md"):
+	switch name := strings.ToLower(f.name); {
+	case strings.HasSuffix(name, "notice.md"):
 		return notice
-	case strings.HasSuffix(f.name, "abstract.md"):
+	case strings.HasSuffix(name, "abstract.md"):
 		return abstract
 	}
 	return body
 }
+
+// misnamed is what an editor makes of a part of the manuscript. Backups, such as x.md.bak, are not meant to be read.
+var misnamed = regexp.MustCompile(`(?i)(\.md|^\d+-.*)\.(txt|text|rtf)$|\.(markdown|mdown|mkd)$`)
 
 // readFiles returns the manuscript in reading order.
 func readFiles(fsys fs.FS) ([]sourceFile, error) {
@@ -46,7 +50,12 @@ func readFiles(fsys fs.FS) ([]sourceFile, error) {
 	var files []sourceFile
 	total := 0
 	for _, entry := range entries {
-		if path.Ext(entry.Name()) != ".md" || strings.HasPrefix(entry.Name(), ".") { // editors leave hidden copies
+		switch name := entry.Name(); {
+		case strings.HasPrefix(name, "."): // editors leave hidden copies
+			continue
+		case misnamed.MatchString(name):
+			return nil, fault.At(path.Join(folder, name), 0, "would be passed over: save it as plain text with a name that ends in .md, or move it away")
+		case !strings.EqualFold(path.Ext(name), ".md"):
 			continue
 		}
 		file, err := readFile(fsys, path.Join(folder, entry.Name()))

@@ -137,6 +137,9 @@ func unescape(s string) string {
 func (in *inliner) typed(s string, offset int, span doc.Span) error {
 	prose := span.Style&doc.Code == 0
 	if prose {
+		if err := in.refuseSlips(s, offset); err != nil {
+			return err
+		}
 		s = unescape(s)
 		in.noteNumerals(s, offset)
 	}

@@ -25,6 +25,7 @@ type Source struct {
 
 	Title, Subtitle string
 	Authors         []doc.Author
+	URL             string // where the project is published, if it is
 
 	Run     string
 	Date    cell.Date

@@ -9,11 +9,13 @@ import (
 
 	"sandpaper/internal/fault"
 	"sandpaper/internal/render/doc"
+	page "sandpaper/internal/render/typeset"
 	"sandpaper/internal/result"
 )
 
 const (
-	maxSubjectColumns = 7
+	// maxSubjectColumns is lowered by one for a table that would not fit the page.
+	maxSubjectColumns = 8
 	// lineRoom is about how many characters of a table fit across a page.
 	lineRoom = 105
 	// finding is set in bold, as it is the rare cell of a large matrix.
@@ -75,7 +77,15 @@ func (e *expander) checkCells(table *result.Table, placed label) error {
 
 // layOut fills a copy of whole for each part of a table.
 func layOut(whole doc.Table, table *result.Table, subjects []string) []doc.Table {
-	parts := split(table, subjects)
+	tables := layOutParts(whole, split(table, subjects, maxSubjectColumns))
+	narrower := split(table, subjects, maxSubjectColumns-1)
+	if len(narrower) > len(tables) && slices.ContainsFunc(tables, func(t doc.Table) bool { return len(page.FitTable(t).Panels) > 1 }) {
+		return layOutParts(whole, narrower)
+	}
+	return tables
+}
+
+func layOutParts(whole doc.Table, parts []*result.Table) []doc.Table {
 	tables := make([]doc.Table, len(parts))
 	for i, part := range parts {
 		t := whole
@@ -95,7 +105,7 @@ func layOut(whole doc.Table, table *result.Table, subjects []string) []doc.Table
 }
 
 // split shares the subjects' columns evenly among parts that each repeat the other columns.
-func split(table *result.Table, subjects []string) []*result.Table {
+func split(table *result.Table, subjects []string, most int) []*result.Table {
 	var ofSubjects []int
 	for i, column := range table.Columns {
 		if i > 0 && slices.Contains(subjects, column.Name) {
@@ -103,7 +113,7 @@ func split(table *result.Table, subjects []string) []*result.Table {
 		}
 	}
 	n := len(ofSubjects)
-	parts := make([]*result.Table, max(1, (n+maxSubjectColumns-1)/maxSubjectColumns))
+	parts := make([]*result.Table, max(1, (n+most-1)/most))
 	for p := range parts {
 		own := ofSubjects[p*n/len(parts) : (p+1)*n/len(parts)]
 		part := &result.Table{Name: table.Name, Rows: make([][]result.Cell, len(table.Rows))}

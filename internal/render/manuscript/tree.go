@@ -97,6 +97,9 @@ func (b *builder) block(node ast.Node, depth int) ([]doc.Block, error) {
 	case *ast.FencedCodeBlock:
 		return b.listing(n)
 	case *ast.LinkReferenceDefinition:
+		if bytes.HasPrefix(n.Label, []byte("^")) {
+			return nil, b.errorAt(offsetOf(n), noFootnotes)
+		}
 		return nil, nil
 	}
 	return nil, b.unsupported(node)

@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	exitGrace = 3 * time.Second // for an engine to exit by itself before it is killed
-	tailSize  = 600             // bytes of an engine's last words that an error quotes
+	exitGrace = 3 * time.Second        // for an engine to exit by itself before it is killed
+	hungGrace = 200 * time.Millisecond // the same, for one that has already let a deadline pass
+	tailSize  = 600                    // bytes of an engine's last words that an error quotes
 )
 
 // A Resident is an engine's command whose standard input and output lead to
@@ -32,6 +33,7 @@ type Resident struct {
 	closeOnce sync.Once
 	lastWords tail
 	lastID    int
+	hung      bool // the last request ran out of time
 }
 
 // StartResident starts cmd, and waits until the probe greets it or ctx ends.
@@ -108,6 +110,7 @@ func (r *Resident) Run(ctx context.Context, args ...string) ([]byte, error) {
 		return nil, r.failure("the sandbox takes no requests", err)
 	}
 	response, err := r.await(ctx, r.lastID)
+	r.hung = errors.Is(err, context.DeadlineExceeded)
 	switch {
 	case err != nil:
 		return nil, err
@@ -162,7 +165,13 @@ func (r *Resident) failure(what string, cause error) error {
 
 // Close asks the probe to exit, and kills the command's process group if it has
 // not ended soon after. What the engine keeps elsewhere is the driver's to remove.
-func (r *Resident) Close() { r.close(exitGrace) }
+func (r *Resident) Close() {
+	if r.hung {
+		r.close(hungGrace)
+	} else {
+		r.close(exitGrace)
+	}
+}
 
 func (r *Resident) close(grace time.Duration) {
 	r.closeOnce.Do(func() {

@@ -26,7 +26,7 @@ import (
 	"sandpaper/internal/testkit"
 )
 
-// probeVariable hands the probe to a copy of the test that cannot build one.
+// probeVariable hands the probe to a copy of the test, which runs one engine.
 const probeVariable = "SANDPAPER_TEST_PROBE"
 
 type engine struct {
@@ -55,12 +55,15 @@ type trial struct {
 }
 
 func TestEngines(t *testing.T) {
-	realProbe := os.Getenv(probeVariable)
-	if realProbe == "" {
-		realProbe = probetest.Build(t)
+	if os.Getenv(probeVariable) == "" { // a copy sets TMPDIR, which a parallel test may not
+		t.Parallel()
 	}
 	for _, e := range engines {
 		t.Run(e.name, func(t *testing.T) {
+			realProbe, here := apart(t)
+			if !here {
+				return
+			}
 			if e.settings.Kind == "docker" {
 				e.settings.Endpoint = dockertest.Need(t)
 			}
@@ -78,6 +81,29 @@ func TestEngines(t *testing.T) {
 			}
 		})
 	}
+}
+
+// apart runs the test again in a process of its own, and reports whether this is
+// that process. Engines can then wait side by side, while [watch] sees only one.
+func apart(t *testing.T) (realProbe string, here bool) {
+	t.Helper()
+	if realProbe = os.Getenv(probeVariable); realProbe != "" {
+		return realProbe, true
+	}
+	t.Parallel()
+	only := "^" + strings.ReplaceAll(t.Name(), "/", "$/^") + "$"
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.timeout=5m", "-test.run="+only)
+	cmd.Env = append(os.Environ(), probeVariable+"="+probetest.Build(t))
+	output, err := cmd.CombinedOutput()
+	switch {
+	case err != nil:
+		t.Errorf("%v\n%s", err, output)
+	case strings.Contains(string(output), "--- PASS: "+t.Name()+" "):
+		t.Logf("%s", output)
+	default:
+		testkit.Lack(t, "what the engine needs:\n%s", output)
+	}
+	return "", false
 }
 
 func usable(t *testing.T, settings study.Driver) sandbox.Driver {
@@ -270,7 +296,11 @@ func (tr trial) daemonIsEmpty(t *testing.T) {
 }
 
 func TestQEMUFindsAnAcceleratorThatBoots(t *testing.T) {
-	tr := trial{driver: usable(t, study.Driver{Kind: "qemu"}), probe: probetest.Build(t)}
+	realProbe, here := apart(t)
+	if !here {
+		return
+	}
+	tr := trial{driver: usable(t, study.Driver{Kind: "qemu"}), probe: realProbe}
 	box, processes := tr.start(t)
 	hello(t, box)
 	version, _ := box.Version(t.Context())

@@ -62,7 +62,7 @@ func (a *analysis) lags() {
 			released.is(date(dayOf(first)))
 			a.measureLag(f, first, releases, days, byTag)
 		}
-		if !days.known() && !(released.known() && f.disclosed.known()) {
+		if !released.known() || !f.disclosed.known() {
 			a.report(days, always, parseNumber)
 		}
 		if f.inWindow.Value == yes {

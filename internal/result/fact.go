@@ -83,6 +83,14 @@ var meanings = map[Mark]string{
 // Meaning explains the mark to a reader.
 func (m Mark) Meaning() string { return meanings[m] }
 
+// Footnoted are the marks whose sign follows the value, in the order of a legend.
+var Footnoted = []Mark{Reported, Assumed, Provisional, Inferred}
+
+var signs = map[Mark]string{LowerBound: "≥", Approximate: "≈", Reported: "†", Assumed: "‡", Provisional: "*", Inferred: "°"}
+
+// Sign stands for the mark in tables and figures alike.
+func (m Mark) Sign() string { return signs[m] }
+
 // UnmarshalText accepts only the known words.
 func (m *Mark) UnmarshalText(text []byte) error {
 	return cell.ParseWord(m, text, Unmarked, LowerBound, Approximate, Provisional, Reported, Assumed, Inferred)

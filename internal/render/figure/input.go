@@ -24,13 +24,6 @@ var verdictWord = regexp.MustCompile(`^[a-z][a-z/-]*$`)
 // largestAmount keeps the arithmetic of axes far from overflow.
 const largestAmount = 1_000_000_000
 
-// footnoted are the marks that a figure shows as a sign after the value,
-// with the signs that the paper's tables use.
-var footnoted = []struct {
-	mark result.Mark
-	sign string
-}{{result.Reported, "†"}, {result.Assumed, "‡"}, {result.Provisional, "*"}, {result.Inferred, "°"}}
-
 // input reads results for one figure. It keeps the first error, so that drawing
 // code need not check each cell.
 type input struct {
@@ -98,20 +91,18 @@ func (in *input) factAmount(key string) amount { return in.amount(in.fact(key)) 
 
 // sign returns what to print after the cell's value, and notes that it needs a footnote.
 func (in *input) sign(c result.Cell) string {
-	for _, f := range footnoted {
-		if c.Fact != nil && c.Fact.Mark == f.mark {
-			in.signed[f.mark] = true
-			return f.sign
-		}
+	if c.Fact == nil || !slices.Contains(result.Footnoted, c.Fact.Mark) {
+		return ""
 	}
-	return ""
+	in.signed[c.Fact.Mark] = true
+	return c.Fact.Mark.Sign()
 }
 
 func (in *input) footnotes() []string {
 	var notes []string
-	for _, f := range footnoted {
-		if in.signed[f.mark] {
-			notes = append(notes, f.sign+" "+f.mark.Meaning()+".")
+	for _, mark := range result.Footnoted {
+		if in.signed[mark] {
+			notes = append(notes, mark.Sign()+" "+mark.Meaning()+".")
 		}
 	}
 	return notes

@@ -30,19 +30,13 @@ type sign struct {
 
 var signs = []sign{{"best", "▲"}, {"middle", "◆"}, {"worst", "▼"}, {"unmeasured", "—"}, {"fails", "✗"}}
 
-// A flag shows a fact's mark in a cell.
-type flag struct {
-	mark   result.Mark
-	symbol string
-}
+// legendMarks are in the order in which a table's note explains them.
+var legendMarks = append([]result.Mark{result.LowerBound, result.Approximate}, result.Footnoted...)
 
-var (
-	flags = []flag{
-		{result.LowerBound, "≥"}, {result.Approximate, "≈"},
-		{result.Reported, "†"}, {result.Assumed, "‡"}, {result.Provisional, "*"}, {result.Inferred, "°"},
-	}
-	cellPrefixes = map[result.Mark]string{result.LowerBound: "≥\u00a0", result.Approximate: "≈\u00a0"}
-)
+var cellPrefixes = map[result.Mark]string{
+	result.LowerBound:  result.LowerBound.Sign() + "\u00a0",
+	result.Approximate: result.Approximate.Sign() + "\u00a0",
+}
 
 // checkCells records the facts that a table shows, and refuses characters that no font has.
 func (e *expander) checkCells(table *result.Table, placed label) error {
@@ -210,15 +204,14 @@ func (s *cellSetter) text(c result.Cell, digitsToGroup int) doc.Text {
 	if c.Value == finding && c.Fact.Kind == result.Word {
 		span.Style |= doc.Bold
 	}
-	i := slices.IndexFunc(flags, func(f flag) bool { return f.mark == c.Fact.Mark })
-	if i < 0 || !c.Value.Known() {
+	if c.Fact.Mark == result.Unmarked || !c.Value.Known() {
 		return doc.Text{span}
 	}
 	s.usedMarks = append(s.usedMarks, c.Fact.Mark)
 	if span.Text != spelling { // the mark stands in front
 		return doc.Text{span}
 	}
-	return doc.Text{span, {Text: flags[i].symbol}}
+	return doc.Text{span, {Text: c.Fact.Mark.Sign()}}
 }
 
 func (s *cellSetter) note(evidence result.Bases) doc.Text {
@@ -231,10 +224,10 @@ func (s *cellSetter) note(evidence result.Bases) doc.Text {
 	if legend != nil {
 		sentences = append(sentences, strings.Join(legend, ", ")+".")
 	}
-	for _, f := range flags {
-		if slices.Contains(s.usedMarks, f.mark) {
-			meaning := f.mark.Meaning()
-			sentences = append(sentences, f.symbol+"\u00a0"+strings.ToUpper(meaning[:1])+meaning[1:]+".")
+	for _, mark := range legendMarks {
+		if slices.Contains(s.usedMarks, mark) {
+			meaning := mark.Meaning()
+			sentences = append(sentences, mark.Sign()+"\u00a0"+strings.ToUpper(meaning[:1])+meaning[1:]+".")
 		}
 	}
 	if len(evidence) > 0 {

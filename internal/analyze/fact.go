@@ -79,7 +79,7 @@ func names[W ~string](words []W) answer {
 	if len(words) == 0 {
 		return word(result.None)
 	}
-	return text(join(words, " "))
+	return text(cell.Join(words, " "))
 }
 
 func unknown(reason string, args ...any) answer { return answer{note: fmt.Sprintf(reason, args...)} }

@@ -47,7 +47,7 @@ func (a *analysis) replays() {
 		for _, axis := range evidence.Axes {
 			if s, ok := a.sessions[sessionKey{subject.Name, axis}]; ok && slices.Index(axesByReason[s.reason], axis) == 0 {
 				reason := a.fact(agreement, "replay", s.subject, axis, "reason").from(origins(s.tried)...).is(text(s.reason))
-				absent.add(label(s.subject), label(join(axesByReason[s.reason], ", ")), reason)
+				absent.add(label(s.subject), label(cell.Join(axesByReason[s.reason], ", ")), reason)
 			}
 		}
 	}
@@ -68,7 +68,7 @@ func (a *analysis) hosts() {
 			}
 		}
 		if replays = evidence.Filter(replays, func(r evidence.Replay) bool { return r.EngineVersion != "" }); len(replays) > 0 {
-			version := join(distinct(each(replays, func(r evidence.Replay) string { return r.EngineVersion })), "; ")
+			version := cell.Join(distinct(each(replays, func(r evidence.Replay) string { return r.EngineVersion })), "; ")
 			versions.add(label(subject.Name), a.fact(described, "subject", subject.Name, "version").from(origins(replays)...).is(text(version)))
 		}
 	}

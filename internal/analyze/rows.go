@@ -3,7 +3,6 @@ package analyze
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"sandpaper/internal/evidence"
 )
@@ -22,10 +21,6 @@ func each[T, U any](items []T, convert func(T) U) []U {
 
 func distinct[T cmp.Ordered](items []T) []T {
 	return slices.Compact(slices.Sorted(slices.Values(items)))
-}
-
-func join[W ~string](words []W, separator string) string {
-	return strings.Join(each(words, func(w W) string { return string(w) }), separator)
 }
 
 // bodies splits rows by the run that they came from: the run's own first, then

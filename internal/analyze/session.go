@@ -166,7 +166,7 @@ func (s samples[T]) agreed(f *fact, judge func([]T) answer) *fact {
 	}
 	if readings := valuesOf(answers); len(distinct(readings)) > 1 {
 		s.session.differing = append(s.session.differing, f)
-		return f.is(unknown("the replays differ: %s", join(readings, ", ")))
+		return f.is(unknown("the replays differ: %s", cell.Join(readings, ", ")))
 	}
 	return f.is(answers[0])
 }
@@ -178,7 +178,7 @@ func (s samples[T]) first(f *fact, judge func([]T) answer) *fact {
 		return f.is(answers[i])
 	}
 	if readings := valuesOf(answers); len(distinct(readings)) > 1 {
-		return f.is(answers[0].because("the first replay's; all gave %s", join(readings, ", ")))
+		return f.is(answers[0].because("the first replay's; all gave %s", cell.Join(readings, ", ")))
 	}
 	return f.is(answers[0])
 }

@@ -53,7 +53,7 @@ func (a *analysis) traces(s *session) []*fact {
 	traced := a.rule("trace", "What strace saw of the engine's host processes in the first replay. A trace counts only if its workload succeeded in every replay.")
 	traces := sample(s, a.rows.Traces)
 	workload := traces.agreed(a.fact(traced, "surface", s.subject, "workload"), func(rows []evidence.Trace) answer {
-		return text(join(distinct(each(rows, func(t evidence.Trace) string { return t.Workload })), "+"))
+		return text(cell.Join(distinct(each(rows, func(t evidence.Trace) string { return t.Workload })), "+"))
 	})
 	row := []*fact{label(s.subject), workload}
 	for _, load := range []evidence.Load{evidence.Light, evidence.Heavy} {

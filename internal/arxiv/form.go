@@ -1,10 +1,10 @@
 package arxiv
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
+	"sandpaper/internal/plain"
 	"sandpaper/internal/render/doc"
 )
 
@@ -102,16 +102,9 @@ func size(p *doc.Paper, pages int) string {
 			tables = max(tables, b.Number) // the parts of a split table count once
 		}
 	}
-	text := count(figures, "figure") + ", " + count(tables, "table")
+	text := plain.Count(figures, "figure") + ", " + plain.Count(tables, "table")
 	if pages > 0 {
-		text = count(pages, "page") + ", " + text
+		text = plain.Count(pages, "page") + ", " + text
 	}
 	return text
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

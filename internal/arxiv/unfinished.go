@@ -14,7 +14,7 @@ import (
 // honest about each, so none of it stops a submission.
 func unfinished(run *store.Run, results *result.Set) (notes []string) {
 	if gaps, ok := results.Table("gaps"); ok && len(gaps.Rows) > 0 {
-		note := fmt.Sprintf("%s fell short. Collect again, or submit with these gaps:", count(len(gaps.Rows), "source"))
+		note := fmt.Sprintf("%s fell short. Collect again, or submit with these gaps:", plain.Count(len(gaps.Rows), "source"))
 		for i := range gaps.Rows {
 			column := func(name string) result.Value { return gaps.Cell(i, name).Value }
 			note += "\n  " + plain.Line(fmt.Sprintf("%s %s: %s (%s)", column("name"), column("topic"), column("shortfall"), column("consequence")))

@@ -23,6 +23,15 @@ func ParseWord[W ~string](word *W, text []byte, vocabulary ...W) error {
 	return nil
 }
 
+// Join is [strings.Join] for words of any string type.
+func Join[W ~string](words []W, separator string) string {
+	texts := make([]string, len(words))
+	for i, word := range words {
+		texts[i] = string(word)
+	}
+	return strings.Join(texts, separator)
+}
+
 // Flag is yes or no.
 type Flag bool
 

@@ -24,6 +24,11 @@ func Line(text string) string {
 	}, text)
 }
 
+// Squeeze puts text on one line, with one space for each run of spaces and unprintable characters.
+func Squeeze(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
+}
+
 // Wrap breaks prose into lines that fit after an indent.
 func Wrap(text string, indent int) []string {
 	var lines []string

@@ -22,7 +22,7 @@ func (r Report) needs(p page, rows *evidence.Set) error {
 		}
 	}
 	if added := lacking(r.Run, r.Run.Study.Config.Products()); len(added) > 0 {
-		needs = append(needs, need{"Products that this run began without. Start another, with --run NAME:", join(added)})
+		needs = append(needs, need{"Products that this run began without. Start another, with --run NAME:", cell.Join(added, ", ")})
 	}
 	if r.Results != nil {
 		labels, err := r.toLabel()
@@ -93,7 +93,7 @@ func (r Report) toLabel() ([]need, error) {
 	file, err := csvfile.Encode(blanks)
 	_, lines, _ := strings.Cut(string(file), "\n")
 	title := fmt.Sprintf("CVEs to label. Add these lines to %s/classes.csv, and fill in the capitals:", labelsDir)
-	return []need{{title, lines + "CLASS is one of " + join(evidence.Impacts) + "."}}, err
+	return []need{{title, lines + "CLASS is one of " + cell.Join(evidence.Impacts, ", ") + "."}}, err
 }
 
 // fixesToName lists the advisories that may be in the window, and of which the
@@ -115,12 +115,4 @@ func (r Report) fixesToName(rows *evidence.Set) []need {
 		return nil
 	}
 	return []need{{fmt.Sprintf("Fixes to name. If you know the commit, add its line to %s/fix-commits.csv:", labelsDir), lines.String()}}
-}
-
-func join[S ~string](words []S) string {
-	texts := make([]string, len(words))
-	for i, word := range words {
-		texts[i] = string(word)
-	}
-	return strings.Join(texts, ", ")
 }

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sandpaper/internal/evidence"
+	"sandpaper/internal/fault"
 )
 
 // A folder is the JSON files below a directory. It may be a copy of a whole
@@ -43,7 +44,7 @@ func openFolder(ctx context.Context, dir string, wanted func(record) bool) (*fol
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, errors.New("no such folder")
 	case err != nil:
-		return nil, withoutPath(err)
+		return nil, fault.Cause(err)
 	case !info.IsDir():
 		return nil, errors.New("not a folder")
 	}
@@ -74,7 +75,7 @@ func (f *folder) list(below string, seen map[string]bool) {
 		entries, err = os.ReadDir(dir)
 	}
 	if err != nil {
-		f.files = append(f.files, file{path: below, err: withoutPath(err)})
+		f.files = append(f.files, file{path: below, err: fault.Cause(err)})
 	}
 	for _, entry := range entries {
 		name, isDir := entry.Name(), entry.IsDir()
@@ -97,7 +98,7 @@ var recordFileName = regexp.MustCompile(`^(?:[A-Z]+-\d{4}-\d|GHSA-)`)
 func (f *folder) read(into *file, wanted func(record) bool) {
 	data, err := readFile(filepath.Join(f.dir, into.path), maxReplyBytes)
 	if err != nil {
-		into.err = withoutPath(err)
+		into.err = fault.Cause(err)
 		return
 	}
 	records, err := decodeFile(bytes.TrimPrefix(data, []byte("\ufeff")))
@@ -225,12 +226,4 @@ func readFile(name string, limit int64) ([]byte, error) {
 	}
 	data, err := io.ReadAll(io.LimitReader(f, limit))
 	return data, errors.Join(err, f.Close())
-}
-
-// withoutPath keeps the user's directories out of a message that is stored.
-func withoutPath(err error) error {
-	if at, ok := errors.AsType[*fs.PathError](err); ok {
-		return at.Err
-	}
-	return err
 }

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"unicode"
 
 	"sandpaper/internal/cell"
 	"sandpaper/internal/evidence"
+	"sandpaper/internal/plain"
 )
 
 const (
@@ -121,7 +121,7 @@ func describe(products []product) string {
 
 // clip makes a record's words one short line that a terminal shows as it is.
 func clip(text string) string {
-	runes := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " "))
+	runes := []rune(plain.Squeeze(text))
 	if len(runes) > maxTextRunes {
 		return string(runes[:maxTextRunes-1]) + "…"
 	}

@@ -14,7 +14,8 @@ import (
 	"hash/crc32"
 	"io"
 	"strings"
-	"unicode"
+
+	"sandpaper/internal/plain"
 )
 
 // A message travels as one line: a marker, JSON in base 64, and a checksum. So it
@@ -104,8 +105,4 @@ func Decode(output []byte, reply any) error {
 }
 
 // Printable makes foreign output into one line that is safe on a terminal.
-func Printable(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool {
-		return r == ' ' || !unicode.IsPrint(r)
-	}), " ")
-}
+func Printable(text string) string { return plain.Squeeze(strings.ToValidUTF8(text, "?")) }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -155,7 +154,6 @@ func isElsewhere(d study.Driver) bool {
 		if err != nil { // a placeholder in the host's name, say
 			return true
 		}
-		ip, _ := netip.ParseAddr(endpoint.Hostname())
-		return !ip.IsLoopback() && !strings.HasSuffix("."+strings.ToLower(endpoint.Hostname()), ".localhost")
+		return !product.IsLoopback(endpoint.Hostname())
 	})
 }

@@ -72,7 +72,7 @@ func (p Program) Outputs(ctx context.Context, args ...string) (stdout, stderr st
 	var out, complaints head
 	cmd := exec.CommandContext(ctx, p[0], p.With(args...)[1:]...)
 	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = environment(), &out, &complaints, time.Second
-	ownGroup(cmd)
+	sandbox.Shield(cmd)
 	if err := cmd.Run(); err != nil {
 		if ctx.Err() != nil {
 			err = ctx.Err()

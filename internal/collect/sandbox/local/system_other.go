@@ -4,10 +4,7 @@ package local
 
 import (
 	"errors"
-	"os/exec"
 )
-
-func ownGroup(*exec.Cmd) {}
 
 func unmount(string) error { return errors.ErrUnsupported }
 

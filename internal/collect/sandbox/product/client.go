@@ -49,7 +49,7 @@ func NewClient(setting, value string, header http.Header) (*Client, error) {
 	}
 	transport := cleanhttp.DefaultTransport()
 	transport.MaxResponseHeaderBytes = maxHeader
-	if isLoopback(base.Hostname()) {
+	if IsLoopback(base.Hostname()) {
 		transport.Proxy = nil
 	}
 	if isLocalName(base.Hostname()) { // a resolver might send x.localhost anywhere

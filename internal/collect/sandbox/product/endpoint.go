@@ -35,7 +35,7 @@ func parseEndpoint(address string, carriesKey bool) (*url.URL, error) {
 		return nil, errors.New("is not an http:// or https:// address")
 	case endpoint.User != nil || endpoint.RawQuery != "" || endpoint.Fragment != "":
 		return nil, errors.New("must have no user, password, query or fragment")
-	case carriesKey && endpoint.Scheme == "http" && !isLoopback(endpoint.Hostname()):
+	case carriesKey && endpoint.Scheme == "http" && !IsLoopback(endpoint.Hostname()):
 		return nil, errors.New("would carry a key unencrypted: use https, or a tunnel to localhost")
 	}
 	return endpoint, nil
@@ -45,7 +45,8 @@ func badEndpoint(setting string, err error) error {
 	return &sandbox.Unusable{Reason: fmt.Sprintf("the %s %v", setting, err)}
 }
 
-func isLoopback(host string) bool {
+// IsLoopback reports whether a host's name or address can only mean this machine.
+func IsLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)
 	return err == nil && address.IsLoopback() || isLocalName(host)
 }

@@ -1,13 +1,15 @@
 //go:build unix
 
-package product
+package sandbox
 
 import (
 	"os/exec"
 	"syscall"
 )
 
-func ownGroup(cmd *exec.Cmd) {
+// Shield keeps Ctrl-C from a command, which may be the one that clears up.
+// The end of its context kills it together with its children.
+func Shield(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 }

@@ -89,3 +89,26 @@ func parseNames(flag string, values []string) ([]cell.Name, error) {
 	}
 	return names, nil
 }
+
+// print writes a command's result for people, or as JSON.
+func (a *app) print(result interface{ Print(io.Writer) error }, asJSON bool) error {
+	if asJSON {
+		return a.printJSON(result)
+	}
+	return result.Print(a.stdout)
+}
+
+func (a *app) warn(warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(a.stderr, "warning:", warning)
+	}
+}
+
+func (a *app) completeKeys(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	if run, err := a.run(); err == nil {
+		if results, err := run.Results(); err == nil {
+			return results.Keys(), cobra.ShellCompDirectiveNoFileComp
+		}
+	}
+	return nil, cobra.ShellCompDirectiveNoFileComp
+}

@@ -40,10 +40,7 @@ It starts no sandbox, and exits 0 whatever it finds.`,
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
-			if asJSON {
-				return a.printJSON(diagnosis)
-			}
-			return diagnosis.Print(a.stdout)
+			return a.print(diagnosis, asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")

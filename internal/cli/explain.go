@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,19 +48,4 @@ KEY is a key of facts.csv, or a table or figure by its number or its name.
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, which leaves nothing out")
 	cmd.Flags().BoolVar(&all, "all", false, "print every fact and row of a long list")
 	return cmd
-}
-
-func (a *app) warn(warnings []string) {
-	for _, warning := range warnings {
-		fmt.Fprintln(a.stderr, "warning:", warning)
-	}
-}
-
-func (a *app) completeKeys(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	if run, err := a.run(); err == nil {
-		if results, err := run.Results(); err == nil {
-			return results.Keys(), cobra.ShellCompDirectiveNoFileComp
-		}
-	}
-	return nil, cobra.ShellCompDirectiveNoFileComp
 }

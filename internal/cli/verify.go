@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -52,12 +51,4 @@ and lists the rows that it could not check.`,
 	cmd.Flags().StringVar(&options.Mirror, "mirror", "", "read local repositories at `PATH`, laid out as for collect repos")
 	_ = cmd.MarkFlagDirname("mirror")
 	return cmd
-}
-
-// print writes a command's result for people, or as JSON.
-func (a *app) print(result interface{ Print(io.Writer) error }, asJSON bool) error {
-	if asJSON {
-		return a.printJSON(result)
-	}
-	return result.Print(a.stdout)
 }

@@ -4,17 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
-	"slices"
 	"strings"
 	"text/template"
 
 	"sandpaper/internal/fault"
-	"sandpaper/internal/render/doc"
 	"sandpaper/internal/result"
 )
-
-const subjectsTable = "subjects"
 
 // actions is the manuscript's language.
 func (e *expander) actions() template.FuncMap {
@@ -61,26 +56,6 @@ func (e *expander) url() printed {
 		return nil
 	}
 	return printed{{Text: e.URL, URL: e.URL}}
-}
-
-func needless(...any) (string, error) {
-	return "", errors.New("what an action prints is always literal text: remove the escaping")
-}
-
-var wideVerb = regexp.MustCompile(`%[^a-zA-Z%]*(?:\d{4}|[*\[])`)
-
-func (e *expander) printf(format string, args ...any) (string, error) {
-	if verb := wideVerb.FindString(format); verb != "" {
-		return "", fmt.Errorf("printf cannot take %q: use plain verbs such as %%s", verb)
-	}
-	return e.bounded(fmt.Sprintf(format, args...))
-}
-
-func (e *expander) bounded(s string) (string, error) {
-	if len(s) > maxParagraphBytes {
-		return "", fmt.Errorf("this builds a string of more than %d bytes", maxParagraphBytes)
-	}
-	return s, e.grow(len(s))
 }
 
 // fill replaces each * of the patterns with the next argument, or else the last.
@@ -195,83 +170,4 @@ func (e *expander) resultTable(name string) (*result.Table, error) {
 		return nil, fmt.Errorf("run %s has no table %q%s", e.Run, name, fault.Hint(name, names))
 	}
 	return table, nil
-}
-
-func (e *expander) rows(name string) ([]string, error) {
-	table, err := e.resultTable(name)
-	if err != nil {
-		return nil, err
-	}
-	names := make([]string, len(table.Rows))
-	for i, row := range table.Rows {
-		names[i] = string(row[0].Value)
-	}
-	return names, nil
-}
-
-func (e *expander) has(subject string) (bool, error) {
-	subjects, err := e.rows(subjectsTable)
-	return slices.Contains(subjects, subject), err
-}
-
-func (e *expander) items(pattern string, args ...any) ([]string, error) {
-	fact, err := e.find(pattern, args, Printed)
-	if err != nil || fact.Value == result.None || !fact.Value.Known() {
-		return nil, err
-	}
-	return strings.Fields(string(fact.Value)), nil
-}
-
-func withItem(extra []any, item string) []any { return append(slices.Clip(extra), item) }
-
-func (e *expander) which(items []string, condition string, extra ...any) ([]string, error) {
-	var kept []string
-	for _, item := range items {
-		ok, err := e.holds(condition, withItem(extra, item)...)
-		if err != nil {
-			return nil, err
-		}
-		if ok {
-			kept = append(kept, item)
-		}
-	}
-	return kept, nil
-}
-
-// separator is what stands before item i of n in "a, b and c".
-func separator(i, n int) string {
-	switch i {
-	case 0:
-		return ""
-	case n - 1:
-		return " and "
-	}
-	return ", "
-}
-
-func list(items []string) string {
-	var b strings.Builder
-	for i, item := range items {
-		b.WriteString(separator(i, len(items)) + item)
-	}
-	return b.String()
-}
-
-func (e *expander) listOf(items []string, pattern string, extra ...any) (printed, error) {
-	var text printed
-	for i, item := range items {
-		spans, err := e.fact(pattern, withItem(extra, item)...)
-		if err != nil {
-			return nil, err
-		}
-		text = append(append(text, doc.Span{Text: separator(i, len(items))}), spans...)
-	}
-	return text, nil
-}
-
-func plural(items []string, one, many string) string {
-	if len(items) == 1 {
-		return one
-	}
-	return many
 }

@@ -19,7 +19,7 @@ const format = 1
 // maxErrors keeps a wholly wrong file from flooding the terminal.
 const maxErrors = 10
 
-func join(errs []error) error { return errors.Join(errs[:min(len(errs), maxErrors)]...) }
+func firstErrors(errs []error) error { return errors.Join(errs[:min(len(errs), maxErrors)]...) }
 
 func decode[T Config | Run](fsys fs.FS, name string, into *T) (source, error) {
 	if info, err := fs.Stat(fsys, name); err == nil && info.Size() > maxFileSize {
@@ -50,7 +50,7 @@ func decode[T Config | Run](fsys fs.FS, name string, into *T) (source, error) {
 	if err := toml.Unmarshal([]byte(text), into); err != nil {
 		return file, file.explain(err)
 	}
-	return file, join(append(file.unknownKeys(reflect.TypeFor[T]()), file.parseWords(reflect.ValueOf(into).Elem(), "")...))
+	return file, firstErrors(append(file.unknownKeys(reflect.TypeFor[T]()), file.parseWords(reflect.ValueOf(into).Elem(), "")...))
 }
 
 // bareDate is a date in TOML's own form, which the decoder gives only to its own types.

@@ -81,7 +81,7 @@ func (r *Rules) validate(file source) error {
 	}
 	switch {
 	case errs != nil:
-		return join(errs)
+		return firstErrors(errs)
 	case r.Surface.BestMax >= r.Surface.WorstMin:
 		return file.atKey("rules.surface.best_max", "rules.surface.best_max must be below worst_min")
 	case r.Pin.CurrentDays >= r.Pin.FrozenDays:

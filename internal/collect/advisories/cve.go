@@ -81,7 +81,7 @@ func decodeCVE(data []byte) (record, error) {
 		modified:  meta.Updated.Time,
 		ratings:   cna.ratings(cmp.Or(meta.Assigner, cna.Provider.Name), true),
 		links:     addresses(cna.References),
-		prose:     cna.Title + "\n" + join(cna.Descriptions) + join(cna.RejectedReasons),
+		prose:     cna.Title + "\n" + proseOf(cna.Descriptions) + proseOf(cna.RejectedReasons),
 	}
 	switch {
 	case err != nil:

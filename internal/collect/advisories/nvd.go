@@ -87,7 +87,7 @@ func decodeNVD(data []byte) (record, error) {
 		published: earliestDay(n.Published),
 		modified:  n.Modified.Time,
 		links:     addresses(n.References),
-		prose:     join(n.Descriptions),
+		prose:     proseOf(n.Descriptions),
 	}
 	if err == nil && !cvePattern.MatchString(n.ID) {
 		err = fmt.Errorf("id is %.40q, which is not a CVE's id", n.ID)

@@ -197,7 +197,7 @@ type paragraph struct {
 	Value string `json:"value"`
 }
 
-func join(paragraphs []paragraph) string {
+func proseOf(paragraphs []paragraph) string {
 	var text strings.Builder
 	for _, p := range paragraphs {
 		text.WriteString(p.Value + "\n")

@@ -21,9 +21,9 @@ func collectReposCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "repos",
 		Short: "Record releases, fixes, pins and fuzzing from git",
-		Long: `Repos records what the engines' and products' repositories show on the run's
-as-of date: releases, the fix of each advisory, every value of each pin, and signs
-of fuzzing. Collect advisories first. It needs no git program.
+		Long: `Collect repos records what the engines' and products' repositories show on the
+run's as-of date: releases, the fix of each advisory, every value of each pin, and
+signs of fuzzing. Collect advisories first. It needs no git program.
 
 It clones into a cache, and fetches on later runs. With --mirror it reads local
 copies instead, writes nothing to them, and uses no network. A plain folder holds

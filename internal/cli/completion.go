@@ -6,7 +6,7 @@ func completionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "completion bash|zsh|fish|powershell",
 		Short: "Print a script that completes commands in your shell",
-		Long: `Completion prints a script that completes commands, flags, runs and subjects.
+		Long: `Completion prints a script that completes commands, flags, runs, subjects and keys.
 Load it from your shell's startup file. Bash also needs the bash-completion package.`,
 		Example: `  source <(sandpaper completion bash)
   source <(sandpaper completion zsh)

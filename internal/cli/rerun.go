@@ -30,9 +30,10 @@ func rerunCommand(a *app) *cobra.Command {
 		Use:   "rerun [--run NAME] [--mirror PATH] [--from DIR]",
 		Short: "Collect fresh evidence into a new run, and build its paper",
 		Long: `Rerun starts a run dated today, and named for that date unless --run names it. Its
-base is the latest run that has the study's products, passing over any that is
-unfinished or has collected nothing of its own. It collects advisories,
-repositories, and probes of each subject that this host can reach, and builds.
+base is --base, or else the latest of the runs that have the most of the study's
+products. One that is unfinished or has collected nothing of its own is taken only
+for want of another. It collects advisories, repositories, and probes of each
+subject that this host can reach, and builds.
 
 It ends with what changed, what is inherited or inconclusive, and what needs you:
 CVEs to label, fixes to name, and sentences that no longer hold.

@@ -37,6 +37,10 @@ func (s *Study) Lock(ctx context.Context, run cell.Name, waiting func()) (unlock
 			return nil, err
 		}
 	}
+	if root, err := os.OpenRoot(s.Dir); err == nil {
+		defer root.Close()
+		handOver(root, lockFile(run))
+	}
 	return func() { _ = lock.Unlock() }, nil // exiting releases it in any case
 }
 

@@ -50,6 +50,9 @@ func (s *Study) Write(change Change) error {
 			return unwritten(name, err)
 		}
 	}
+	for _, name := range slices.Concat(folders, files) {
+		handOver(root, staged(name))
+	}
 	for _, dir := range folders {
 		if err := swap(root, dir); err != nil {
 			return unreplaced(dir, err)

@@ -43,6 +43,7 @@ func TestAChangedCellChangesTheFiguresThatShowItAndNoOther(t *testing.T) {
 		{"pins", 0, "longest_exposure", "none", "pin-lag"},
 		{"pins", 0, "verdict", "moderate", "pin-lag stack-patch"},
 		{"pins", 4, "version", "v1", "pin-lag timeline"},
+		{"pins", 0, "version", inconclusive, "pin-lag timeline"},
 		{"distro", 0, "exposure", "12", "pin-lag"},
 		{"stacking", 0, "foreclosed", "1", "stack-patch"},
 		{"catalog", 0, "count", "15", "surface-model"},

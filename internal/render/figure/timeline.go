@@ -189,7 +189,12 @@ func (s *sheet) pinLane(c calendar, p pinHistory, y float64) float64 {
 		return y
 	}
 	x := func(e event) float64 { return max(c.at(e.day), c.left) }
-	s.line(x(held[0]), y, c.right, y, solid(blue, 1.2))
+	last, onward := x(held[len(held)-1]), solid(blue, 1.2)
+	if p.version == inconclusive { // nothing shows that the last known pin still holds
+		onward = dashed(blue, 0.6)
+	}
+	s.line(x(held[0]), y, last, y, solid(blue, 1.2))
+	s.line(last, y, c.right, y, onward)
 	for _, e := range held {
 		if e.day.Before(c.shown.first) {
 			s.arrow(c.left+5, y, c.left-3, y, solid(blue, 1.2))

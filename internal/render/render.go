@@ -24,6 +24,10 @@ func Compose(run *store.Run, results *result.Set) (*manuscript.Manuscript, error
 	if err != nil {
 		return nil, err
 	}
+	return compose(run, raw, results)
+}
+
+func compose(run *store.Run, raw store.Files, results *result.Set) (*manuscript.Manuscript, error) {
 	digests, err := run.Digest(raw)
 	if err != nil {
 		return nil, err
@@ -52,7 +56,11 @@ type Outputs struct {
 
 // All renders every edition, and the figures that the paper shows.
 func All(run *store.Run, results *result.Set) (*Outputs, error) {
-	composed, err := Compose(run, results)
+	raw, err := run.RawFiles()
+	if err != nil {
+		return nil, err
+	}
+	composed, err := compose(run, raw, results)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +75,7 @@ func All(run *store.Run, results *result.Set) (*Outputs, error) {
 		return err
 	})
 	group.Go(func() error {
-		evidence, err := evidenceOf(run, paper, results)
+		evidence, err := evidenceOf(run, raw, paper, results)
 		if err != nil {
 			return err
 		}
@@ -86,7 +94,7 @@ func All(run *store.Run, results *result.Set) (*Outputs, error) {
 }
 
 // evidenceOf gathers the pictures and the raw files that the HTML edition holds.
-func evidenceOf(run *store.Run, paper *doc.Paper, results *result.Set) (evidence html.Evidence, err error) {
+func evidenceOf(run *store.Run, raw store.Files, paper *doc.Paper, results *result.Set) (evidence html.Evidence, err error) {
 	evidence = html.Evidence{Results: results, SVGs: map[string][]byte{}}
 	for _, block := range paper.Body {
 		if f, ok := block.(doc.Figure); ok {
@@ -94,10 +102,6 @@ func evidenceOf(run *store.Run, paper *doc.Paper, results *result.Set) (evidence
 				return evidence, err
 			}
 		}
-	}
-	raw, err := run.RawFiles()
-	if err != nil {
-		return evidence, err
 	}
 	var refs result.Refs
 	for _, fact := range results.Facts {

@@ -68,7 +68,7 @@ func (a *analysis) disclosure() {
 				state("p50", percentile(days, 50)), state("p95", percentile(days, 95)), state("max", days[len(days)-1]))
 		}
 	}
-	a.fact("extreme", "lag.all.longest").extreme(+1, recent)
+	a.overall("lag.all.longest", +1, recent)
 }
 
 func percentile(sorted []int, p int) int { return sorted[(len(sorted)*p+99)/100-1] }

@@ -161,7 +161,7 @@ func (f *fact) bounds() (least, most int) {
 func (f *fact) counts(cells []*fact, values ...result.Value) *fact {
 	n, unanswered := 0, 0
 	for _, c := range cells {
-		if slices.Contains(values, c.Value) && c.pending == 0 {
+		if slices.Contains(values, c.Value) {
 			n++
 		}
 		unanswered += c.pending
@@ -177,6 +177,12 @@ func (f *fact) counts(cells []*fact, values ...result.Value) *fact {
 		return f.is(number(n).because("%d of %d checks gave no answer", unanswered, len(cells))).marked(result.LowerBound)
 	}
 	return f.is(number(n))
+}
+
+// overall adds the fact that is the extreme of the inputs: see [fact.extreme].
+func (a *analysis) overall(key string, sign int, inputs []*fact) {
+	r := a.rule("extreme", "The least or the greatest of the values that are known, leaving out the control.")
+	a.fact(r, key).extreme(sign, inputs)
 }
 
 // extreme makes f the least (sign -1) or greatest (sign +1) of the inputs that are numbers.

@@ -53,8 +53,8 @@ func (a *analysis) leakage() {
 	matrix(a, "leak-matrix", sessions, "probe", evidence.StudyProbes)
 	matrix(a, "leak-extras", extended, "probe", evidence.ExtraProbes)
 
-	a.fact("extreme", "leak.all.fewest").extreme(-1, a.ofRanked("leak", "leaks"))
-	a.fact("extreme", "leak.all.most").extreme(+1, a.ofRanked("leak", "leaks"))
+	a.overall("leak.all.fewest", -1, a.ofRanked("leak", "leaks"))
+	a.overall("leak.all.most", +1, a.ofRanked("leak", "leaks"))
 	a.probesLeaking(evidence.Filter(sessions, (*session).inTotals))
 }
 

@@ -60,8 +60,8 @@ func (a *analysis) pins() {
 		t.add(slices.Concat([]*fact{label(s.Name)}, p.readings(), []*fact{p.verdict})...)
 		all = append(all, p.longest)
 	}
-	a.fact("extreme", "pin.all.oldest").extreme(+1, a.ofRanked("pin", "age_days"))
-	a.fact("extreme", "pin.all.longest_exposure").extreme(+1, all)
+	a.overall("pin.all.oldest", +1, a.ofRanked("pin", "age_days"))
+	a.overall("pin.all.longest_exposure", +1, all)
 }
 
 func (a *analysis) readPin(s study.SubjectInfo, p pinFacts, exposures *table) {

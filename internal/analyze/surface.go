@@ -32,11 +32,10 @@ func (a *analysis) surface() {
 	})
 	matrix(a, "primitives", sessions, "primitive", evidence.Primitives)
 
-	extremes := a.rule("extreme", "The least or the greatest of the values that are known, leaving out the control.")
 	counts := a.ofRanked("surface", "primitives")
-	a.fact(extremes, "surface.all.fewest_primitives").extreme(-1, counts)
-	a.fact(extremes, "surface.all.most_primitives").extreme(+1, counts)
-	a.fact(extremes, "surface.all.fewest_allowed").extreme(-1, a.ofRanked("surface", "seccomp_allowed"))
+	a.overall("surface.all.fewest_primitives", -1, counts)
+	a.overall("surface.all.most_primitives", +1, counts)
+	a.overall("surface.all.fewest_allowed", -1, a.ofRanked("surface", "seccomp_allowed"))
 
 	var cells []*fact
 	for _, s := range sessions {

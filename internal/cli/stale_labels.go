@@ -28,16 +28,14 @@ func (a *app) noteStaleLabels(run *store.Run) error {
 	return nil
 }
 
+// isStale passes over a run that never took labels in, such as a transcription with classes of its own.
 func isStale(rows *evidence.Set, label evidence.Class) bool {
 	copies := evidence.Filter(rows.Classes, func(c evidence.Class) bool { return c.Engine == label.Engine && c.ID == label.ID })
-	if copies == nil {
-		return slices.ContainsFunc(rows.Advisories, func(r evidence.Advisory) bool {
+	applies := slices.ContainsFunc(copies, func(c evidence.Class) bool { return c.Provenance.IsLabel() }) ||
+		slices.ContainsFunc(rows.Advisories, func(r evidence.Advisory) bool {
 			return r.Engine == label.Engine && r.ID == label.ID && r.Provenance == evidence.Collected
 		})
-	}
-	// A class that was transcribed from the study is no copy of a label.
-	copies = evidence.Filter(copies, func(c evidence.Class) bool { return c.Provenance.IsLabel() })
-	return copies != nil && !slices.ContainsFunc(copies, func(c evidence.Class) bool {
+	return applies && !slices.ContainsFunc(copies, func(c evidence.Class) bool {
 		return c.Class == label.Class && c.Qualifier == label.Qualifier && c.Summary == label.Summary && c.Provenance == label.Provenance && c.Source == label.Source
 	})
 }

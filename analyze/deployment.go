@@ -15,7 +15,10 @@ import (
 )
 
 // described returns the rows that describe a session that counts.
-func described[T evidence.Live](s *session, rows []T) []T {
+func described[T interface {
+	evidence.Row
+	Within() evidence.Scope
+}](s *session, rows []T) []T {
 	return view(rows, func(row T) bool {
 		return s.counts() && row.Within().Axis == s.axis && row.Where().InheritedFrom == s.replays[0].InheritedFrom
 	})
@@ -46,7 +49,7 @@ func (a *analysis) deployments() {
 			for _, f := range []*fact{form, configuration, isEmulated} {
 				f.from(origins(rows)...)
 			}
-			form.is(word(slices.MinFunc(rows, func(x, y evidence.Deployment) int { return cmp.Compare(x.Form.Wholeness(), y.Form.Wholeness()) }).Form))
+			form.is(word(method.Forms[slices.Max(each(rows, func(d evidence.Deployment) int { return slices.Index(method.Forms, d.Form) }))]))
 			configuration.is(orNone(text(cell.Join(distinct(each(rows, func(d evidence.Deployment) string { return d.Configuration })), "; "))))
 			isEmulated.is(a.emulated(sessions, rows))
 			a.replacedParts(replaced, sessions, parts)

@@ -81,7 +81,7 @@ func invent(t *testing.T) *draft {
 	run := &study.Run{
 		Name: "invented", AsOf: day("2026-05-21"), Rules: method.DefaultRules(), Sensitivity: method.DefaultSensitivity(), Checks: method.AllChecks(),
 		Scope: study.Scope{
-			Engines:  []study.EngineInfo{{Name: "box", Title: "Box", Class: study.MicroVM, Language: "Rust"}},
+			Engines:  []study.EngineInfo{{Name: "box", Title: "Box", Class: method.MicroVM, Language: "Rust"}},
 			Subjects: []study.SubjectInfo{{Name: "acme", Engine: "box", Product: true, PinPolicy: study.Pinned}},
 		},
 	}

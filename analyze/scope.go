@@ -74,8 +74,8 @@ func (a *analysis) ranked() []study.SubjectInfo {
 	return evidence.Filter(a.sandboxes(), func(s study.SubjectInfo) bool { return s.Assume == "" })
 }
 
-func (a *analysis) classesPresent() []study.Class {
-	return evidence.Filter([]study.Class{study.MicroVM, study.UserspaceKernel, study.Container}, func(class study.Class) bool {
+func (a *analysis) classesPresent() []method.Class {
+	return evidence.Filter(method.Classes, func(class method.Class) bool {
 		return slices.ContainsFunc(a.run.Engines, func(e study.EngineInfo) bool { return e.Class == class })
 	})
 }

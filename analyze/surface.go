@@ -8,7 +8,6 @@ import (
 	"sandpaper/internal/cell"
 	"sandpaper/internal/evidence"
 	"sandpaper/internal/method"
-	"sandpaper/internal/study"
 )
 
 func init() { judges(method.Surface, (*analysis).surface) }
@@ -97,7 +96,7 @@ func (a *analysis) filters(s *session) []*fact {
 		label(s.subject),
 		threads.where(func(t evidence.Threads) bool { return bool(t.Leader) }).agreed(a.fact(counted, "surface", s.subject, "leader"),
 			func(groups []evidence.Threads) answer {
-				return word(slices.Min(each(groups, func(t evidence.Threads) evidence.SeccompMode { return t.Mode })))
+				return word(slices.Min(each(groups, func(t evidence.Threads) method.SeccompMode { return t.Mode })))
 			}),
 		threads.first(a.fact(counted, "surface", s.subject, "threads"), func(groups []evidence.Threads) answer { return number(countThreads(groups)) }),
 		threads.first(a.fact(counted, "surface", s.subject, "threads_filtered"), func(groups []evidence.Threads) answer { return number(countThreads(filtered(groups))) }),
@@ -134,7 +133,7 @@ func (a *analysis) companions(s *session, t *table) {
 }
 
 func filtered(groups []evidence.Threads) []evidence.Threads {
-	return evidence.Filter(groups, func(t evidence.Threads) bool { return t.Mode != evidence.SeccompDisabled && t.Count > 0 })
+	return evidence.Filter(groups, func(t evidence.Threads) bool { return t.Mode != method.SeccompDisabled && t.Count > 0 })
 }
 
 func countThreads(groups []evidence.Threads) (n cell.Count) {
@@ -186,9 +185,9 @@ func (a *analysis) guest(s *session) []*fact {
 	if kernel.known() {
 		hosts := a.hostOf(s)
 		switch class := a.engine(s.info.Engine).Class; {
-		case class == study.UserspaceKernel:
+		case class == method.UserspaceKernel:
 			kind.is(word(method.SyntheticKernel))
-		case class == study.MicroVM:
+		case class == method.MicroVM:
 			kind.is(word(method.OwnKernel))
 		case len(hosts) == 1 && hosts[0].Kernel == kernel.Value.String():
 			kind.from(hosts[0].Origin).is(word(method.HostKernel))

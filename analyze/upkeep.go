@@ -31,7 +31,7 @@ func (a *analysis) endings(prefix string, name cell.Name, rows []evidence.Notice
 	r := a.rule("upkeep", "The day since which a repository has said that it is archived or unmaintained, or has held no code. Such a finding stands even if the copy ends "+
 		"before the as-of date; that there is none needs a copy that reaches it. A host's own mark of an archive is not in git, and is not seen.")
 	var endings []*fact
-	for _, ending := range evidence.Endings {
+	for _, ending := range method.Endings {
 		f := a.fact(r, prefix, name, ending).from(tree.rows...).is(tree.lack())
 		if tree.ok {
 			f.is(unknown("it was not looked for"))
@@ -53,7 +53,7 @@ func (a *analysis) endings(prefix string, name cell.Name, rows []evidence.Notice
 	open := slices.IndexFunc(endings, func(f *fact) bool { return !f.known() })
 	switch since.using(state); {
 	case shown >= 0:
-		return state.decidedBy(endings[shown]).is(word(evidence.Endings[shown])), since.is(endings[shown].answer())
+		return state.decidedBy(endings[shown]).is(word(method.Endings[shown])), since.is(endings[shown].answer())
 	case open >= 0:
 		return state.is(endings[open].lack()), since.is(endings[open].lack())
 	}

@@ -2,16 +2,10 @@ package analyze
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"sandpaper/internal/evidence"
-)
-
-var (
-	commitSource = regexp.MustCompile(`^[\w.-]+/[\w.-]+@[0-9a-f]{7,9}`)
-	recordSource = regexp.MustCompile(`^[A-Z]+-[\w-]+`)
 )
 
 // witnessOf names the commit or record behind a changed fact: that of an input
@@ -22,7 +16,7 @@ func witnessOf(f *fact, base *analysis) string {
 	case !ok:
 		return "run.toml"
 	case row.Provenance == evidence.Collected:
-		return cmp.Or(commitSource.FindString(row.Source), recordSource.FindString(row.Source), row.Source)
+		return row.Citation()
 	}
 	return ref(row).File
 }

@@ -11,11 +11,11 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"sandpaper/collect/guest"
 	"sandpaper/collect/internal/probes"
 	"sandpaper/collect/internal/sandbox"
 	"sandpaper/collect/internal/sandbox/registry"
 	"sandpaper/internal/cell"
+	"sandpaper/internal/plain"
 	"sandpaper/internal/study"
 )
 
@@ -45,7 +45,7 @@ type Diagnosis struct {
 }
 
 func readiness(name cell.Name, err error) Readiness {
-	r := Readiness{Name: name, Ready: err == nil, Missing: guest.Printable(probes.Reason(err))}
+	r := Readiness{Name: name, Ready: err == nil, Missing: plain.Squeeze(probes.Reason(err))}
 	if unusable, ok := errors.AsType[*sandbox.Unusable](err); ok {
 		r.Install = unusable.Install
 	}

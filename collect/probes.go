@@ -16,6 +16,7 @@ import (
 	"sandpaper/internal/method"
 	"sandpaper/internal/progress"
 	"sandpaper/internal/store"
+	"sandpaper/internal/study"
 )
 
 // ProbeOptions say what [Probes] measures.
@@ -109,12 +110,12 @@ func (o ProbeOptions) subjects(run *store.Run) (subjects []probes.Subject, err e
 			return nil, fmt.Errorf("run %s has no subject %s: start a run that has, with `sandpaper new NAME --as-of DATE --subject %[2]s`", run.Name, name)
 		}
 	}
-	var setup *probes.Setup
+	var setup *study.Setup
 	if o.Setup != "" {
 		if len(o.Subjects) != 1 {
 			return nil, errors.New("--setup describes one subject: name it, and no other, with --subject")
 		}
-		if setup, err = probes.ReadSetup(o.Setup); err != nil {
+		if setup, err = study.ReadSetup(o.Setup); err != nil {
 			return nil, err
 		}
 	}

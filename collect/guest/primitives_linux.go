@@ -16,6 +16,8 @@ import (
 	"time"
 	"unsafe"
 
+	"sandpaper/internal/plain"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -61,7 +63,7 @@ func supervise(ctx context.Context, name string, cmd *exec.Cmd) Attempt {
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
 	if err := cmd.Start(); err != nil {
-		return Attempt{Name: name, Untried: Printable(err.Error())}
+		return Attempt{Name: name, Untried: plain.Squeeze(err.Error())}
 	}
 	beheaded, err := await(cmd)
 	status, _ := cmd.ProcessState.Sys().(syscall.WaitStatus)
@@ -78,7 +80,7 @@ func supervise(ctx context.Context, name string, cmd *exec.Cmd) Attempt {
 	case status.Signaled():
 		return Attempt{Name: name, Signal: unix.SignalName(status.Signal())}
 	}
-	return Attempt{Name: name, Untried: Printable(fmt.Sprintf("no reply: %v: %.200s", err, &stderr))}
+	return Attempt{Name: name, Untried: plain.Squeeze(fmt.Sprintf("no reply: %v: %.200s", err, &stderr))}
 }
 
 // await also notices a filter that kills only the calling thread, after which

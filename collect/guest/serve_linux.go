@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 
+	"sandpaper/internal/plain"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -57,7 +59,7 @@ func answer(ctx context.Context, request Request) Response {
 	cmd := self(ctx, request.Args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); err != nil {
-		return Response{ID: request.ID, Error: Printable(fmt.Sprintf("%v: %.300s", err, &stderr))}
+		return Response{ID: request.ID, Error: plain.Squeeze(fmt.Sprintf("%v: %.300s", err, &stderr))}
 	}
 	return Response{ID: request.ID, Output: stdout.Bytes()}
 }

@@ -99,10 +99,7 @@ func decode(frame string, message any) error {
 func Decode(output []byte, reply any) error {
 	err := NewReader(bytes.NewReader(output), io.Discard).Read(reply)
 	if errors.Is(err, io.EOF) {
-		return fmt.Errorf("no reply from the probe in %q", Printable(string(output[:min(len(output), 200)])))
+		return fmt.Errorf("no reply from the probe in %q", plain.Squeeze(string(output[:min(len(output), 200)])))
 	}
 	return err
 }
-
-// Printable makes foreign output into one line that is safe on a terminal.
-func Printable(text string) string { return plain.Squeeze(strings.ToValidUTF8(text, "?")) }

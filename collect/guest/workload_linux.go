@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"sandpaper/internal/plain"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -32,7 +34,7 @@ func (w Workload) run() Finished {
 		var complaint bytes.Buffer
 		cmd.Stdout, cmd.Stderr = io.Discard, &complaint
 		if err := cmd.Run(); err != nil {
-			return Finished{Rounds: round, Failure: Printable(fmt.Sprintf("%v: %.300s", err, &complaint))}
+			return Finished{Rounds: round, Failure: plain.Squeeze(fmt.Sprintf("%v: %.300s", err, &complaint))}
 		}
 	}
 	return Finished{Rounds: w.Rounds}

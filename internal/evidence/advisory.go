@@ -216,9 +216,9 @@ type Stance string
 
 // The stances.
 const (
-	WontFix Stance = "wont-fix"
-	Open    Stance = "open"
-	Patched Stance = "fixed"
+	WontFix = Stance(method.WontFix)
+	Open    = Stance(method.Open)
+	Patched = Stance(method.Fixed)
 )
 
 // UnmarshalText accepts only the known words.

@@ -24,9 +24,7 @@ func (s *Set) SetBeside(other *Set, run cell.Name, subjects []cell.Name) (replay
 	copied := other.Where(func(row Row) bool { return !row.Where().Inherited() && isReading(row) })
 	copied.Inherit(besidePrefix + string(run))
 	_ = copied.Restrict(subjects, nil) // the other run may well have more subjects
-	for _, t := range s.Tables() {
-		t.drop(isBeside)
-	}
+	s.Drop(isBeside)
 	s.Add(copied)
 	return len(copied.Replays)
 }
@@ -34,13 +32,14 @@ func (s *Set) SetBeside(other *Set, run cell.Name, subjects []cell.Name) (replay
 // isReading reports whether the live axes use the row.
 func isReading(row Row) bool {
 	switch row := row.(type) {
-	case Live, *Host, *Effort:
+	case *Host, *Effort:
 		return true
 	case *Reported:
 		axis, _, _ := strings.Cut(row.Key, ".")
 		return slices.Contains(method.LiveAxes, method.AxisName(axis))
 	}
-	return false
+	_, live := ScopeOf(row)
+	return live
 }
 
 // Split returns the rows on which verdicts rest, and those that are beside them,

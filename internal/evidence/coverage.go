@@ -1,6 +1,8 @@
 package evidence
 
 import (
+	"cmp"
+	"reflect"
 	"strings"
 
 	"sandpaper/internal/cell"
@@ -34,6 +36,15 @@ func (t Topic) IsSnapshot() bool {
 
 // IsAdvisories reports whether advisories answer the topic, and not a repository.
 func (t Topic) IsAdvisories() bool { return t == OnAdvisories || t == OnProduct }
+
+// Answers reports whether a row of a set is a part of the answer on the topic for a subject or an engine.
+func (t Topic) Answers(name cell.Name, row Row) bool {
+	topic := layoutByRow[reflect.TypeOf(row)].topic
+	if shared, ok := row.(interface{ topic() Topic }); ok { // its table serves several
+		topic = shared.topic()
+	}
+	return topic == t && cmp.Or(about(row)) == name
+}
 
 // Extent is how much of a topic a source gave.
 type Extent string
@@ -78,6 +89,8 @@ const VouchedFor = ", a copy that the user vouched for"
 func (c Coverage) Vouched() bool {
 	return c.Provenance == Labelled && strings.HasSuffix(c.Source, VouchedFor)
 }
+
+func (c Coverage) topic() Topic { return c.Topic }
 
 func (c Coverage) about() (subject, engine cell.Name) {
 	if c.Topic == OnPin || c.Topic == OnProduct || c.Topic == OnSource {

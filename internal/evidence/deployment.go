@@ -8,30 +8,10 @@ import (
 	"sandpaper/internal/method"
 )
 
-// Form is how much of a product was measured.
-type Form string
-
-// The forms.
-const (
-	WholeProduct  Form = "product" // its own server or command line, whole
-	PartOfProduct Form = "partial" // its own code starts the engine, with parts replaced
-	EngineAlone   Form = "engine"
-)
-
-// UnmarshalText accepts only the known words.
-func (f *Form) UnmarshalText(text []byte) error {
-	return cell.ParseWord(f, text, WholeProduct, PartOfProduct, EngineAlone)
-}
-
-// Wholeness orders the forms, from the engine alone up.
-func (f Form) Wholeness() int {
-	return slices.Index([]Form{EngineAlone, PartOfProduct, WholeProduct}, f)
-}
-
 // Deployment says what stood for a subject while one axis was measured.
 type Deployment struct {
 	Scope
-	Form          Form                  `csv:"deployment"`
+	Form          method.Form           `csv:"deployment"`
 	Configuration string                `csv:"configuration"` // how it departs from the defaults
 	Emulated      cell.Maybe[cell.Flag] `csv:"emulated"`      // the host's processor was
 	Origin

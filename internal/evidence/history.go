@@ -92,3 +92,14 @@ type Fuzzing struct {
 	Present cell.Maybe[cell.Flag] `csv:"present"`
 	Origin
 }
+
+// topic is none for a label, which no repository can confirm or outdate.
+func (f Fuzzing) topic() Topic {
+	switch {
+	case f.Provenance.IsLabel(), f.Signal == Dashboard:
+		return ""
+	case f.Signal == OSSFuzz:
+		return OnOSSFuzz
+	}
+	return OnFuzzing
+}

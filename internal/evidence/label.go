@@ -23,6 +23,11 @@ func CopyOf[T Row](label T) T {
 	return label
 }
 
+// BlankClass is a label with capitals where the user's words go.
+func BlankClass(engine cell.Name, id ID, day cell.Date) Class {
+	return Class{Engine: engine, ID: id, Class: "CLASS", Summary: "SUMMARY", Origin: Origin{Provenance: Labelled, Source: "REASON", Observed: day}}
+}
+
 // Validate refuses a line that was pasted from a message and not filled in.
 func (c Class) Validate() error {
 	return cmp.Or(FilledIn("summary", c.Summary), FilledIn("source", c.Source))

@@ -10,11 +10,11 @@ type Reading string
 
 // The readings.
 const (
-	Leaked       Reading = "leak"         // the guest read the host's value
-	Virtualized  Reading = "virtualized"  // it read another
-	Unreadable   Reading = "unreadable"   // it could read none
-	Incomparable Reading = "inconclusive" // the host lacks the value, or a match would say nothing (root on root)
-	NoReading    Reading = "failed"       // the probe gave no answer, so a leak cannot be ruled out
+	Leaked       = Reading(method.Leak)         // the guest read the host's value
+	Virtualized  = Reading(method.Virtualized)  // it read another
+	Unreadable   = Reading(method.Unreadable)   // it could read none
+	Incomparable = Reading(method.Inconclusive) // the host lacks the value, or a match would say nothing (root on root)
+	NoReading    = Reading("failed")            // the probe gave no answer, so a leak cannot be ruled out
 )
 
 // UnmarshalText accepts only the known words.

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"fmt"
+	"reflect"
 
 	"sandpaper/internal/cell"
 	"sandpaper/internal/method"
@@ -13,32 +14,24 @@ type Scope struct {
 	Axis    method.AxisName `csv:"axis" row:"key"`
 }
 
-// Live is a row that a measurement wrote.
-type Live interface {
-	Row
-	Within() Scope
+// Within returns the scope itself, so that every row that embeds it says which it is of.
+func (s Scope) Within() Scope { return s }
+
+// ScopeOf returns the measurement that wrote a row of a set, if one did.
+func ScopeOf(row Row) (_ Scope, live bool) {
+	switch row := row.(type) {
+	case interface{ Within() Scope }:
+		return row.Within(), true
+	case interface{ Of() Sample }:
+		return Scope{row.Of().Subject, layoutByRow[reflect.TypeOf(row)].axis}, true
+	}
+	return Scope{}, false
 }
 
-//revive:disable:exported // each implements Live
-
-func (s Scope) Within() Scope       { return s }
+// Within is for the tables that all live axes share.
 func (r Replay) Within() Scope      { return Scope{r.Subject, r.Axis} }
 func (r Identity) Within() Scope    { return Scope{r.Subject, r.Axis} }
-func (r Uncorrected) Within() Scope { return Scope{r.Subject, r.Axis} }
-func (r Trace) Within() Scope       { return Scope{r.Subject, method.Surface} }
-func (r Threads) Within() Scope     { return Scope{r.Subject, method.Surface} }
-func (r Companion) Within() Scope   { return Scope{r.Subject, method.Surface} }
-func (r Guest) Within() Scope       { return Scope{r.Subject, method.Surface} }
-func (r Ioctl) Within() Scope       { return Scope{r.Subject, method.Surface} }
-func (r Call) Within() Scope        { return Scope{r.Subject, method.Surface} }
-func (r Retry) Within() Scope       { return Scope{r.Subject, method.Surface} }
-func (r Leak) Within() Scope        { return Scope{r.Subject, method.Leakage} }
-func (r Precheck) Within() Scope    { return Scope{r.Subject, method.Stack} }
-func (r Posture) Within() Scope     { return Scope{r.Subject, method.Stack} }
-func (r Trial) Within() Scope       { return Scope{r.Subject, method.Stack} }
-func (r TrialStep) Within() Scope   { return Scope{r.Subject, method.Stack} }
-
-//revive:enable:exported
+func (u Uncorrected) Within() Scope { return Scope{u.Subject, u.Axis} }
 
 // Uncorrected is the reading that the study's own method gives, for a check that
 // this program makes differently.
@@ -69,14 +62,4 @@ func (u Uncorrected) Validate() error {
 		return fmt.Errorf("column reading: %w", readingErr)
 	}
 	return nil
-}
-
-// DropLive removes the live rows that are unwanted.
-func (s *Set) DropLive(unwanted func(Live) bool) {
-	for _, t := range s.Tables() {
-		t.drop(func(row Row) bool {
-			live, ok := row.(Live)
-			return ok && unwanted(live)
-		})
-	}
 }

@@ -65,11 +65,12 @@ func (o *Origin) Locate(file string, line int) { o.File, o.Line = file, line }
 
 func (o *Origin) origin() *Origin { return o }
 
-const studyURL = "https://arxiv.org/abs/2606.08433"
+const studyURL, osvPage = "https://arxiv.org/abs/2606.08433", "https://osv.dev/vulnerability/"
 
 var (
 	commitSource = regexp.MustCompile(`^([\w.-]+/[\w.-]+)@([0-9a-f]{7,64})(?::([\w./+@-]+))?`)
-	recordSource = regexp.MustCompile(`^(CVE|GHSA|GO|RUSTSEC)-[\w-]+`)
+	recordSource = regexp.MustCompile(`^([A-Z]+)-[\w-]+`)
+	recordPages  = map[string]string{"CVE": "https://www.cve.org/CVERecord?id=", "GHSA": "https://github.com/advisories/", "GO": osvPage, "RUSTSEC": osvPage}
 )
 
 // Commit returns the commit that the row was read from, if it cites one.
@@ -78,6 +79,14 @@ func (o Origin) Commit() (cell.Hash, bool) {
 		return cell.Hash(m[2]), true
 	}
 	return "", false
+}
+
+// Citation returns the commit or the record that a collected row was read from, in short.
+func (o Origin) Citation() string {
+	if m := commitSource.FindStringSubmatch(o.Source); m != nil {
+		return m[1] + "@" + cell.Hash(m[2]).Short()
+	}
+	return cmp.Or(recordSource.FindString(o.Source), o.Source)
 }
 
 // Link returns the public page that shows the row's source, if there is one.
@@ -94,9 +103,8 @@ func (o Origin) Link() string {
 		}
 		return "https://github.com/" + m[1] + "/blob/" + m[2] + "/" + m[3]
 	}
-	if m := recordSource.FindStringSubmatch(o.Source); m != nil {
-		pages := map[string]string{"CVE": "https://www.cve.org/CVERecord?id=", "GHSA": "https://github.com/advisories/"}
-		return cmp.Or(pages[m[1]], "https://osv.dev/vulnerability/") + m[0]
+	if m := recordSource.FindStringSubmatch(o.Source); m != nil && recordPages[m[1]] != "" {
+		return recordPages[m[1]] + m[0]
 	}
 	return ""
 }

@@ -13,7 +13,8 @@ import (
 // Set is all the raw rows of a run, or the labels that collectors copy from.
 // Collectors must add rows in a fixed order: files keep the order of the slices.
 //
-// A field's tag names its file in raw/, and says if its rows are a list, whose length a [Tally] records.
+// A field's tags name its file in raw/, say if its rows are a list, whose length a [Tally] records,
+// and give the [Topic] on which a collector fills it.
 // A row type embeds [Origin]. Its field Subject or Engine, if it has one, must name one of the run's.
 type Set struct {
 	Hosts       []Host        `file:"hosts.csv"`
@@ -38,26 +39,26 @@ type Set struct {
 	Programs    []Program     `file:"programs.csv"`
 
 	Coverage          []Coverage        `file:"coverage.csv"`
-	Advisories        []Advisory        `file:"advisories.csv,list"`
-	Scores            []Score           `file:"scores.csv"`
-	Ranges            []Range           `file:"ranges.csv,list"`
-	Classes           []Class           `file:"classes.csv"`
-	Weaknesses        []Weakness        `file:"weaknesses.csv"`
-	Discoveries       []Discovery       `file:"discoveries.csv"`
-	ProductAdvisories []ProductAdvisory `file:"product-advisories.csv,list"`
-	Baselines         []Baseline        `file:"kernel-baseline.csv"`
+	Advisories        []Advisory        `file:"advisories.csv,list" topic:"advisories"`
+	Scores            []Score           `file:"scores.csv" topic:"advisories"`
+	Ranges            []Range           `file:"ranges.csv,list" topic:"advisories"`
+	Classes           []Class           `file:"classes.csv" topic:"advisories"`
+	Weaknesses        []Weakness        `file:"weaknesses.csv" topic:"advisories"`
+	Discoveries       []Discovery       `file:"discoveries.csv" topic:"advisories"`
+	ProductAdvisories []ProductAdvisory `file:"product-advisories.csv,list" topic:"product-advisories"`
+	Baselines         []Baseline        `file:"kernel-baseline.csv" topic:"advisories"`
 	Packages          []Package         `file:"packages.csv,list"`
-	Releases          []Release         `file:"releases.csv,list"`
-	Fixes             []Fix             `file:"fixes.csv,list"`
-	Pins              []Pin             `file:"pins.csv,list"`
-	Ancestry          []Ancestry        `file:"ancestry.csv"`
-	Fuzzing           []Fuzzing         `file:"fuzzing.csv,list"`
-	Credits           []Credit          `file:"credits.csv,list"`
-	NextPins          []Pin             `file:"next-pins.csv"` // what came after the as-of date, which no verdict may use
-	Policies          []Policy          `file:"policies.csv,list"`
-	GuestKernels      []GuestKernel     `file:"guest-kernels.csv"`
-	Mentions          []Mention         `file:"mentions.csv,list"`
-	Notices           []Notice          `file:"notices.csv"`
+	Releases          []Release         `file:"releases.csv,list" topic:"releases"`
+	Fixes             []Fix             `file:"fixes.csv,list" topic:"releases"`
+	Pins              []Pin             `file:"pins.csv,list" topic:"pin"`
+	Ancestry          []Ancestry        `file:"ancestry.csv" topic:"pin"`
+	Fuzzing           []Fuzzing         `file:"fuzzing.csv,list" topic:"fuzzing"`
+	Credits           []Credit          `file:"credits.csv,list" topic:"credits"`
+	NextPins          []Pin             `file:"next-pins.csv" topic:"pin"` // what came after the as-of date, which no verdict may use
+	Policies          []Policy          `file:"policies.csv,list" topic:"pin"`
+	GuestKernels      []GuestKernel     `file:"guest-kernels.csv" topic:"source"`
+	Mentions          []Mention         `file:"mentions.csv,list" topic:"source"`
+	Notices           []Notice          `file:"notices.csv" topic:"upkeep"`
 
 	Reported   []Reported  `file:"reported.csv"`
 	Tallies    []Tally     `file:"tallies.csv"`
@@ -105,7 +106,7 @@ func (s *Set) Restrict(subjects, engines []cell.Name) error {
 	for _, t := range s.Tables() {
 		var first error
 		t.drop(func(row Row) bool {
-			name, engine := t.about(row)
+			name, engine := about(row)
 			kind, known := "subject", subjects
 			if name == "" {
 				kind, name, known = "engine", engine, engines
@@ -148,12 +149,31 @@ func (s *Set) Where(wanted func(Row) bool) *Set {
 	return copied
 }
 
+// Drop removes the rows that are unwanted.
+func (s *Set) Drop(unwanted func(Row) bool) {
+	for _, t := range s.Tables() {
+		t.drop(unwanted)
+	}
+}
+
 // Add appends the rows of another set, but for those whose key is taken. It
 // returns the origins of the rows that stood in their way.
 func (s *Set) Add(other *Set) (standing []Origin) {
-	from := other.Tables()
+	return s.Replace(func(Row) bool { return false }, other)
+}
+
+// Replace drops the outdated rows, and adds the fresh ones as Add does. They go
+// where the outdated ones began, so that collecting again moves nothing.
+func (s *Set) Replace(outdated func(Row) bool, fresh *Set) (standing []Origin) {
+	from := fresh.Tables()
 	for i, t := range s.Tables() {
-		standing = append(standing, t.add(from[i])...)
+		at := append(t.find(outdated), t.Len())[0]
+		t.drop(outdated)
+		kept := t.Len()
+		if standing = append(standing, t.add(from[i])...); at < kept {
+			before, after, added := t.rows.Slice3(0, at, at), t.rows.Slice(at, kept), t.rows.Slice(kept, t.Len())
+			t.rows.Set(reflect.AppendSlice(reflect.AppendSlice(before, added), after))
+		}
 	}
 	return standing
 }

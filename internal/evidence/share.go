@@ -21,7 +21,7 @@ func (s *Set) Share() (subjects, engines Shares) {
 	for i, t := range tables {
 		for j, row := range t.all() {
 			var o owner
-			if o.subject, o.engine = t.about(row); owned[o] == nil {
+			if o.subject, o.engine = about(row); owned[o] == nil {
 				owned[o] = make([][]int, len(tables))
 			}
 			owned[o][i] = append(owned[o][i], j)

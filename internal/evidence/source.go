@@ -1,6 +1,9 @@
 package evidence
 
-import "sandpaper/internal/cell"
+import (
+	"sandpaper/internal/cell"
+	"sandpaper/internal/method"
+)
 
 // Credit is a commit of the window that speaks of fuzzing.
 type Credit struct {
@@ -53,31 +56,17 @@ const (
 // UnmarshalText accepts only the known words.
 func (r *Role) UnmarshalText(text []byte) error { return cell.ParseWord(r, text, OfProduct, OfEngine) }
 
-// Ending is a way in which a repository shows that it is no longer kept up.
-type Ending string
-
-// The endings.
-const (
-	Archived     Ending = "archived"
-	Unmaintained Ending = "unmaintained"
-	Emptied      Ending = "emptied" // it had code, and has none
-)
-
-// Endings lists them, the most explicit first.
-var Endings = []Ending{Archived, Unmaintained, Emptied}
-
-// UnmarshalText accepts only the known words.
-func (e *Ending) UnmarshalText(text []byte) error { return cell.ParseWord(e, text, Endings...) }
-
 // Notice says whether a repository shows an ending, and since when it has without a break.
 type Notice struct {
 	Role    Role                  `csv:"role" row:"key"`
 	Name    cell.Name             `csv:"name" row:"key"`
-	Ending  Ending                `csv:"ending" row:"key"`
+	Ending  method.Ending         `csv:"ending" row:"key"`
 	Present cell.Flag             `csv:"present"`
 	Since   cell.Maybe[cell.Date] `csv:"since"`
 	Origin
 }
+
+func (n Notice) topic() Topic { return map[Role]Topic{OfProduct: OnSource, OfEngine: OnUpkeep}[n.Role] }
 
 func (n Notice) about() (subject, engine cell.Name) {
 	if n.Role == OfProduct {

@@ -32,10 +32,10 @@ type Application string
 
 // The applications.
 const (
-	Applied    Application = "yes"
-	NotApplied Application = "no"
-	HostLacks  Application = "host-lacks"
-	Unread     Application = "unknown"
+	Applied    = Application(method.Yes)
+	NotApplied = Application(method.No)
+	HostLacks  = Application(method.HostLacks)
+	Unread     = Application(cell.Unknown)
 )
 
 // UnmarshalText accepts only the known words.
@@ -65,11 +65,11 @@ type Outcome string
 
 // The outcomes.
 const (
-	Works     Outcome = "works"         // /proc shows it where it did not by default, and the workload ran
-	Breaks    Outcome = "engine-blocks" // the engine or the workload failed under it
-	Ignored   Outcome = "ignored"       // the engine accepted it, and /proc does not show it
-	Lacking   Outcome = "skipped"       // the host lacks it, whatever the engine said; or it is on anyway, and nothing changed
-	Undecided Outcome = "inconclusive"
+	Works     = Outcome(method.Works)        // /proc shows it where it did not by default, and the workload ran
+	Breaks    = Outcome(method.EngineBlocks) // the engine or the workload failed under it
+	Ignored   = Outcome(method.Ignored)      // the engine accepted it, and /proc does not show it
+	Lacking   = Outcome(method.Skipped)      // the host lacks it, whatever the engine said; or it is on anyway, and nothing changed
+	Undecided = Outcome(method.Inconclusive)
 )
 
 // UnmarshalText accepts only the known words.

@@ -41,28 +41,13 @@ func (t Trace) Validate() error {
 	return nil
 }
 
-// SeccompMode is the Seccomp line of a thread's status.
-type SeccompMode string
-
-// The seccomp modes, 0 to 2.
-const (
-	SeccompDisabled SeccompMode = "disabled"
-	SeccompStrict   SeccompMode = "strict"
-	SeccompFilter   SeccompMode = "filter"
-)
-
-// UnmarshalText accepts only the known words.
-func (m *SeccompMode) UnmarshalText(text []byte) error {
-	return cell.ParseWord(m, text, SeccompDisabled, SeccompStrict, SeccompFilter)
-}
-
 // Threads is a group of the engine's host threads that are confined alike.
 type Threads struct {
 	Sample
 	Group    string                 `csv:"group" row:"key,need"`
 	Leader   cell.Flag              `csv:"leader"` // the group holds the main process's first thread
 	Count    cell.Count             `csv:"count"`
-	Mode     SeccompMode            `csv:"mode"`
+	Mode     method.SeccompMode     `csv:"mode"`
 	Allowed  cell.Maybe[cell.Count] `csv:"allowed"`  // syscalls that its filters may allow; unknown if unread or unfiltered
 	Syscalls cell.List              `csv:"syscalls"` // the same by name, where known
 	Origin

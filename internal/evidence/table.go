@@ -1,11 +1,14 @@
 package evidence
 
 import (
+	"cmp"
 	"iter"
 	"reflect"
+	"sort"
 	"strings"
 
 	"sandpaper/internal/cell"
+	"sandpaper/internal/method"
 )
 
 // Table is one file's rows, whatever their type. It works by reflection, since
@@ -15,23 +18,29 @@ type Table struct {
 	rows reflect.Value // a slice in a Set
 }
 
-// layout is what [Set] declares of a table.
+// layout is what [Set] and the method declare of a table.
 type layout struct {
 	file            string
 	isList          bool
+	topic           Topic
+	axis            method.AxisName // that alone reads it, if one does
 	field           int
 	subject, engine []int // the index of a row's field of that name, if it has one
 }
 
-var layouts = func() (all []*layout) {
+// layoutByRow is keyed by the type of a pointer to a row.
+var layouts, layoutByRow = func() (all []*layout, byRow map[reflect.Type]*layout) {
+	byRow = map[reflect.Type]*layout{}
 	for field := range reflect.TypeFor[Set]().Fields() {
 		if file, isList := strings.CutSuffix(field.Tag.Get("file"), ",list"); file != "" {
-			subject, _ := field.Type.Elem().FieldByName("Subject")
-			engine, _ := field.Type.Elem().FieldByName("Engine")
-			all = append(all, &layout{file, isList, field.Index[0], subject.Index, engine.Index})
+			row := field.Type.Elem()
+			subject, _ := row.FieldByName("Subject")
+			engine, _ := row.FieldByName("Engine")
+			l := &layout{file, isList, Topic(field.Tag.Get("topic")), method.AxisReading(file), field.Index[0], subject.Index, engine.Index}
+			all, byRow[reflect.PointerTo(row)] = append(all, l), l
 		}
 	}
-	return all
+	return all, byRow
 }()
 
 // rowPointer points at a row of any table.
@@ -40,22 +49,34 @@ type rowPointer interface {
 	origin() *Origin
 }
 
-// about returns the subject or else the engine that a row names, if it names either.
-func (t *Table) about(row Row) (subject, engine cell.Name) {
+// about returns the subject or else the engine that a row of a set names, if it names either.
+func about(row Row) (subject, engine cell.Name) {
 	name := func(index []int) cell.Name {
 		return cell.Name(reflect.ValueOf(row).Elem().FieldByIndex(index).String())
 	}
-	switch either, ok := row.(interface {
+	if either, ok := row.(interface {
 		about() (subject, engine cell.Name)
-	}); {
-	case ok: // one column holds both kinds of name
+	}); ok { // one column holds both kinds of name
 		return either.about()
-	case t.subject != nil:
-		return name(t.subject), ""
-	case t.engine != nil:
-		return "", name(t.engine)
+	}
+	switch l := layoutByRow[reflect.TypeOf(row)]; {
+	case l.subject != nil:
+		return name(l.subject), ""
+	case l.engine != nil:
+		return "", name(l.engine)
 	}
 	return "", ""
+}
+
+// Topic returns the one on which a collector fills the table, if one does.
+func (t *Table) Topic() Topic { return t.topic }
+
+// Group keeps the rows about one name together, the run's own first, and otherwise leaves them in their order.
+func (t *Table) Group() {
+	sort.SliceStable(t.rows.Interface(), func(i, j int) bool {
+		a, b := t.row(i), t.row(j)
+		return cmp.Or(cmp.Compare(cmp.Or(about(a)), cmp.Or(about(b))), cmp.Compare(a.origin().InheritedFrom, b.origin().InheritedFrom)) < 0
+	})
 }
 
 // File returns the table's name in raw/.
@@ -92,11 +113,13 @@ func (t *Table) Decode(path string, data []byte) error {
 	return err
 }
 
+func (t *Table) row(i int) rowPointer { return t.rows.Index(i).Addr().Interface().(rowPointer) }
+
 // all yields each row with its index.
 func (t *Table) all() iter.Seq2[int, rowPointer] {
 	return func(yield func(int, rowPointer) bool) {
 		for i := range t.rows.Len() {
-			if !yield(i, t.rows.Index(i).Addr().Interface().(rowPointer)) {
+			if !yield(i, t.row(i)) {
 				return
 			}
 		}

@@ -45,7 +45,7 @@ func (s *Set) Lengths() map[List]int {
 	for _, t := range s.Tables() {
 		if t.isList {
 			for _, row := range t.all() {
-				lengths[List{t.File(), cmp.Or(t.about(row)), row.Where().InheritedFrom}]++
+				lengths[List{t.File(), cmp.Or(about(row)), row.Where().InheritedFrom}]++
 			}
 		}
 	}

@@ -1,11 +1,22 @@
 package method
 
-// How much of a product was measured.
+import "sandpaper/internal/cell"
+
+// Form is how much of a product was measured.
+type Form string
+
+// The forms.
 const (
-	WholeProduct  Word = "product"
-	PartOfProduct Word = Partial
-	EngineAlone   Word = "engine"
+	EngineAlone   Form = "engine"
+	PartOfProduct Form = "partial" // its own code starts the engine, with parts replaced
+	WholeProduct  Form = "product" // its own server or command line, whole
 )
+
+// Forms lists them, the most whole first.
+var Forms = []Form{WholeProduct, PartOfProduct, EngineAlone}
+
+// UnmarshalText accepts only the known words.
+func (f *Form) UnmarshalText(text []byte) error { return cell.ParseWord(f, text, Forms...) }
 
 // Prefixes of keys that copy another fact.
 const (
@@ -17,7 +28,7 @@ const (
 // liveFacts say what was measured, when and where, and how a second body of readings compares.
 func liveFacts() []Fact {
 	return []Fact{
-		verdict("subject.<subject>.deployment", WholeProduct, PartOfProduct, EngineAlone),
+		verdict("subject.<subject>.deployment", words(Forms...)...),
 		text("subject.<subject>.configuration", None),
 		list("subject.<subject>.replaced|host"),
 		flag("subject.<subject>.emulated|by_root"),

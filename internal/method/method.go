@@ -12,6 +12,7 @@
 package method
 
 import (
+	"slices"
 	"strings"
 
 	"sandpaper/internal/cell"
@@ -51,6 +52,16 @@ func AxisNamed(name AxisName) *Axis {
 		}
 	}
 	return nil
+}
+
+// AxisReading names the axis that alone reads a raw file, if one does.
+func AxisReading(file string) AxisName {
+	for _, axis := range Axes {
+		if slices.Contains(axis.Tables, file) {
+			return axis.Name
+		}
+	}
+	return ""
 }
 
 // LiveAxes names the axes that are measured in running sandboxes.

@@ -64,12 +64,15 @@ var patching = Axis{
 	},
 }
 
-// What a pin can be, what it can be to one flaw, and what a product can be on one day.
+// What a pin can be, how a product comes by it, what it can be to one flaw, and what a product can be on one day.
 const (
 	Current  Word = "current"
 	Moderate Word = "moderate"
 	Frozen   Word = "frozen"
-	Rolling  Word = "rolling"
+
+	Pinned    Word = "pinned"
+	Rolling   Word = "rolling"
+	Installed Word = "installed"
 
 	Fixed      Word = "fixed"
 	Unaffected Word = "unaffected"

@@ -1,11 +1,22 @@
 package method
 
-// The classes of engine.
+import "sandpaper/internal/cell"
+
+// Class is how an engine isolates its guest.
+type Class string
+
+// The classes.
 const (
-	MicroVM         Word = "microvm"
-	UserspaceKernel Word = "userspace-kernel"
-	Container       Word = "container"
+	MicroVM         Class = "microvm"
+	UserspaceKernel Class = "userspace-kernel"
+	Container       Class = "container"
 )
+
+// Classes lists them.
+var Classes = []Class{MicroVM, UserspaceKernel, Container}
+
+// UnmarshalText accepts only the known words.
+func (c *Class) UnmarshalText(text []byte) error { return cell.ParseWord(c, text, Classes...) }
 
 // VocabularyKey names the fact that lists every word that a fact may say.
 const VocabularyKey = "run.vocabulary"
@@ -13,7 +24,6 @@ const VocabularyKey = "run.vocabulary"
 // runFacts are the facts about a run itself: what it declares, and the state of its evidence.
 func runFacts() []Fact {
 	const provenances = "transcribed|collected|measured|model_labelled|labelled"
-	classes := []Word{MicroVM, UserspaceKernel, Container}
 	facts := append(cast(Bookkeeping,
 		name("run.name|base", None),
 		date("run.as_of|window_start|window_end"),
@@ -37,11 +47,11 @@ func runFacts() []Fact {
 	),
 		Fact{Key: "own.<text>"}, // an author's table, its row and its column
 		text("engine.<engine>.title|language"),
-		verdict("engine.<engine>.class", classes...),
+		verdict("engine.<engine>.class", words(Classes...)...),
 		name("subject.<subject>.engine", None),
 		text("subject.<subject>.assume|engine_title|language|version", None),
-		verdict("subject.<subject>.class", append(classes, None)...),
-		verdict("subject.<subject>.pin_policy", "pinned", Rolling, Opaque, "installed", None),
+		verdict("subject.<subject>.class", append(words(Classes...), None)...),
+		verdict("subject.<subject>.pin_policy", Pinned, Rolling, Opaque, Installed, None),
 		count("stated.<text>"),
 
 		version("host.<host>.kernel"),

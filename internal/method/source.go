@@ -1,13 +1,17 @@
 package method
 
-import "slices"
+import (
+	"slices"
+
+	"sandpaper/internal/cell"
+)
 
 // sourceFacts are what repositories say of themselves, beside the axes. They enter no verdict and no ordering.
 func sourceFacts() []Fact {
 	upkeep := func(prefix string) []Fact {
 		return []Fact{
 			date(prefix+".archived|unmaintained|emptied", No),
-			verdict(prefix+".upkeep", Archived, Unmaintained, Emptied, NoNotice),
+			verdict(prefix+".upkeep", append(words(Endings...), NoNotice)...),
 			date(prefix+".upkeep_since", NotApplicable),
 		}
 	}
@@ -27,10 +31,21 @@ func sourceFacts() []Fact {
 	})
 }
 
-// What a repository shows of its upkeep. NoNotice does not say that it is well kept.
+// Ending is a way in which a repository shows that it is no longer kept up.
+type Ending string
+
+// The endings.
 const (
-	Archived     Word = "archived"
-	Unmaintained Word = "unmaintained"
-	Emptied      Word = "emptied"
-	NoNotice     Word = "no-notice"
+	Archived     Ending = "archived"
+	Unmaintained Ending = "unmaintained"
+	Emptied      Ending = "emptied" // it had code, and has none
 )
+
+// Endings lists them, the most explicit first.
+var Endings = []Ending{Archived, Unmaintained, Emptied}
+
+// UnmarshalText accepts only the known words.
+func (e *Ending) UnmarshalText(text []byte) error { return cell.ParseWord(e, text, Endings...) }
+
+// NoNotice is what a repository shows that has no ending. It does not say that it is well kept.
+const NoNotice Word = "no-notice"

@@ -20,7 +20,7 @@ var surface = Axis{
 		count("surface.<subject>.light|heavy.distinct").titled("%s: distinct syscalls, %s load"),
 		count("surface.<subject>.light|heavy.total"),
 
-		verdict("surface.<subject>.leader", "disabled", "strict", "filter"),
+		verdict("surface.<subject>.leader", words(SeccompModes...)...),
 		verdict("surface.<subject>.filtered", AllThreads, SomeThreads, None).titled("%s: threads under a seccomp filter"),
 		count("surface.<subject>.threads|threads_filtered"),
 		count("surface.<subject>.seccomp_allowed", Unbounded).titled("%s: syscalls that its filters allow"),
@@ -61,6 +61,24 @@ const (
 	OwnKernel       Word = "own"
 	SyntheticKernel Word = "synthetic"
 )
+
+// SeccompMode is the Seccomp line of a thread's status.
+type SeccompMode string
+
+// The seccomp modes.
+const (
+	SeccompDisabled SeccompMode = "disabled"
+	SeccompStrict   SeccompMode = "strict"
+	SeccompFilter   SeccompMode = "filter"
+)
+
+// SeccompModes lists them by the kernel's numbers.
+var SeccompModes = []SeccompMode{SeccompDisabled, SeccompStrict, SeccompFilter}
+
+// UnmarshalText accepts only the known words.
+func (m *SeccompMode) UnmarshalText(text []byte) error {
+	return cell.ParseWord(m, text, SeccompModes...)
+}
 
 // PrimitiveChecks are the study's 14. Each title says what reaching it gives an attacker.
 var PrimitiveChecks = &Battery{Name: "primitives", Noun: "primitives", Part: "<primitive>", Total: "surface.all.primitives", Checks: []Check{

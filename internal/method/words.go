@@ -41,7 +41,7 @@ var phrases = map[Word]string{
 	Word(HostLeak): "host leak", Word(HostDoS): "host denial of service", Word(PeerDoS): "peer denial of service", Word(InternalEsc): "escalation in the guest",
 	Word(ByFuzzer): "by a fuzzer", Word(Externally): "from outside", Word(Internally): "by the project", Word(InUse): "in use",
 	Word(Credited): "finder named, method not", Word(Unstated): "not stated",
-	NoNotice: "no notice", SilentFixFirst: "silent fix first", WontFix: "will not fix", MicroVM: "microVM", UserspaceKernel: "userspace kernel",
+	NoNotice: "no notice", SilentFixFirst: "silent fix first", WontFix: "will not fix", Word(MicroVM): "microVM", Word(UserspaceKernel): "userspace kernel",
 }
 
 func words[W ~string](list ...W) []Word {

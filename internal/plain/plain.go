@@ -24,9 +24,17 @@ func Line(text string) string {
 	}, text)
 }
 
-// Squeeze puts text on one line, with one space for each run of spaces and unprintable characters.
+// Squeeze puts foreign text on one line, with one space for each run of spaces and unprintable characters.
 func Squeeze(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
+	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
+}
+
+// Clip cuts text that is longer than so many bytes, and shows that it did.
+func Clip(text string, most int) string {
+	if len(text) > most {
+		return strings.ToValidUTF8(text[:most], "") + "…"
+	}
+	return text
 }
 
 // Wrap breaks prose into lines that fit after an indent.

@@ -1,5 +1,6 @@
-// Package study reads the two files that describe a study: study.toml, which a
-// researcher edits, and run.toml, which fixes a run's part of it for good.
+// Package study reads the files that describe a study: study.toml, which a
+// researcher edits; run.toml, which fixes a run's part of it for good; and a
+// setup file, which says how one subject is deployed on one host.
 package study
 
 import (
@@ -72,7 +73,7 @@ type Subject struct {
 // ReadConfig reads study.toml from the root of a study.
 func ReadConfig(fsys fs.FS) (*Config, error) {
 	c := &Config{Rules: unsetRules()}
-	file, err := decode(fsys, ConfigFile, c, &c.Format)
+	file, err := read(fsys, ConfigFile, c, &c.Format)
 	if err != nil {
 		return nil, err
 	}

@@ -16,12 +16,21 @@ import (
 // format is the newest version of study.toml and of a run's folder.
 const format = 2
 
-// decode reads a file into a struct, of which version is the field for its format.
-func decode(fsys fs.FS, name string, into any, version *int) (*source, error) {
-	if info, err := fs.Stat(fsys, name); err == nil && info.Size() > maxFileSize {
+// read decodes a file of the study.
+func read(fsys fs.FS, name string, into any, version *int) (*source, error) {
+	data, err := cell.ReadBytes(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	return decode(name, data, into, version)
+}
+
+// decode fills a struct, of which version is the field for its format.
+func decode(name string, data []byte, into any, version *int) (*source, error) {
+	if len(data) > maxFileSize {
 		return nil, fault.At(name, 0, "is larger than the limit of %d KiB: check that it is the right file", maxFileSize>>10)
 	}
-	text, err := cell.ReadText(fsys, name)
+	text, err := cell.Text(name, data)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ type Run struct {
 // ReadRun reads the run.toml at path.
 func ReadRun(fsys fs.FS, path string, name cell.Name) (*Run, error) {
 	r := &Run{Name: name, Rules: unsetRules()}
-	file, err := decode(fsys, path, r, &r.Format)
+	file, err := read(fsys, path, r, &r.Format)
 	if err != nil {
 		return nil, err
 	}

@@ -6,32 +6,18 @@ import (
 
 	"sandpaper/internal/cell"
 	"sandpaper/internal/fault"
+	"sandpaper/internal/method"
 )
-
-// Class is how an engine isolates its guest.
-type Class string
-
-// The classes.
-const (
-	MicroVM         Class = "microvm"
-	UserspaceKernel Class = "userspace-kernel"
-	Container       Class = "container"
-)
-
-// UnmarshalText accepts only the known words.
-func (c *Class) UnmarshalText(text []byte) error {
-	return cell.ParseWord(c, text, MicroVM, UserspaceKernel, Container)
-}
 
 // PinPolicy is how a subject comes by its engine's version.
 type PinPolicy string
 
 // The policies.
 const (
-	Pinned    PinPolicy = "pinned"    // its repository names one
-	Rolling   PinPolicy = "rolling"   // it is the engine's own release channel
-	Opaque    PinPolicy = "opaque"    // a service that does not say
-	Installed PinPolicy = "installed" // whatever the operator installed
+	Pinned    = PinPolicy(method.Pinned)    // its repository names one
+	Rolling   = PinPolicy(method.Rolling)   // it is the engine's own release channel
+	Opaque    = PinPolicy(method.Opaque)    // a service that does not say
+	Installed = PinPolicy(method.Installed) // whatever the operator installed
 )
 
 // UnmarshalText accepts only the known words.
@@ -41,10 +27,10 @@ func (p *PinPolicy) UnmarshalText(text []byte) error {
 
 // EngineInfo is what analysis knows of an engine.
 type EngineInfo struct {
-	Name     cell.Name `toml:"name"`
-	Title    string    `toml:"title"`
-	Class    Class     `toml:"class"`
-	Language string    `toml:"language"`
+	Name     cell.Name    `toml:"name"`
+	Title    string       `toml:"title"`
+	Class    method.Class `toml:"class"`
+	Language string       `toml:"language"`
 }
 
 // SubjectInfo is what analysis knows of a subject.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"sandpaper/internal/evidence"
+	"sandpaper/internal/method"
 )
 
 // Git says where repositories are cloned from, and what to look for in all of them.
@@ -25,9 +26,9 @@ type Git struct {
 
 // NoticeSearch finds a repository's own word that it is no longer kept up.
 type NoticeSearch struct {
-	Says    evidence.Ending `toml:"says"`
-	Paths   []Glob          `toml:"paths"`
-	Pattern Pattern         `toml:"pattern"`
+	Says    method.Ending `toml:"says"`
+	Paths   []Glob        `toml:"paths"`
+	Pattern Pattern       `toml:"pattern"`
 }
 
 // FuzzSearch finds one sign of fuzzing in an engine's tree.
@@ -153,8 +154,8 @@ func (g Git) validate(file *source) {
 	file.require(g.FuzzerWords == nil || g.FuzzerCredit.Given() && len(g.FuzzerWords) > 0 && !slices.Contains(g.FuzzerWords, ""),
 		"git.fuzzer_words", "git.fuzzer_words needs words that are not empty, and fuzzer_credit beside it")
 	for i, search := range g.Notices {
-		file.require((search.Says == evidence.Archived || search.Says == evidence.Unmaintained) && len(search.Paths) > 0 && search.Pattern.Given(),
-			fmt.Sprint("git.notice.", i), "git.notice number %d needs paths, a pattern, and says = %q or %q", i+1, evidence.Archived, evidence.Unmaintained)
+		file.require((search.Says == method.Archived || search.Says == method.Unmaintained) && len(search.Paths) > 0 && search.Pattern.Given(),
+			fmt.Sprint("git.notice.", i), "git.notice number %d needs paths, a pattern, and says = %q or %q", i+1, method.Archived, method.Unmaintained)
 	}
 }
 

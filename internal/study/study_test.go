@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"sandpaper/internal/cell"
+	"sandpaper/internal/method"
 	"sandpaper/internal/study"
 )
 
@@ -57,7 +58,7 @@ func edited(from, to string) string { return strings.Replace(config, from, to, 1
 
 func TestConfigAsPeopleSaveIt(t *testing.T) {
 	want, err := read(config)
-	if err != nil || want.Paper.Title != "Café" || want.Rules.Pin.FrozenDays != 365 || want.Engines[1].Class != study.MicroVM {
+	if err != nil || want.Paper.Title != "Café" || want.Rules.Pin.FrozenDays != 365 || want.Engines[1].Class != method.MicroVM {
 		t.Fatalf("got %+v, %v", want, err)
 	}
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(config)

@@ -76,10 +76,7 @@ func (c *Collector) unlabelled(engine cell.Name, flaws []evidence.Flaw, classes 
 		}
 		labelled := slices.ContainsFunc(classes, func(row evidence.Class) bool { return row.Engine == engine && f.Has(row.ID) })
 		if stands && !rejected && (public || !dated) && !labelled {
-			blanks = append(blanks, evidence.Class{
-				Engine: engine, ID: f.ID, Class: "CLASS", Summary: "SUMMARY",
-				Origin: evidence.Origin{Provenance: evidence.Labelled, Source: "REASON", Observed: c.run.AsOf},
-			})
+			blanks = append(blanks, evidence.BlankClass(engine, f.ID, c.run.AsOf))
 		}
 	}
 	return blanks

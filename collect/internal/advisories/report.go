@@ -70,16 +70,12 @@ func (r *Report) Print(w io.Writer) error {
 		if err != nil {
 			return err
 		}
-		var classes []string
-		for _, class := range method.Impacts {
-			classes = append(classes, string(class))
-		}
 		fmt.Fprintf(&text, `
 These advisories have no class. Each counts in the total, and leaves the counts by class
 inconclusive. Add their lines to data/labels/classes.csv, fill in the capitals, and collect
 again. CLASS is one of %s.
 
-%s`, strings.Join(classes, ", "), lines)
+%s`, cell.Join(method.Impacts, ", "), lines)
 	}
 	_, err := io.WriteString(w, text.String())
 	return err

@@ -7,7 +7,8 @@ package pinfile
 
 import (
 	"slices"
-	"strings"
+
+	"sandpaper/internal/plain"
 )
 
 const (
@@ -17,12 +18,7 @@ const (
 	maxText = 300
 )
 
-func clip(text string) string {
-	if len(text) > maxText {
-		return strings.ToValidUTF8(text[:maxText], "") + "…"
-	}
-	return text
-}
+func clip(text string) string { return plain.Clip(text, maxText) }
 
 func distinct(values []string) []string {
 	slices.Sort(values)

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"sandpaper/collect/guest"
 	"sandpaper/collect/internal/sandbox"
+	"sandpaper/internal/plain"
 )
 
 // A failure says in this program's own words what went wrong. What an engine or
@@ -65,7 +65,7 @@ func cause(err error) string {
 func (s *Session) note(r *replay, doing string, err error) string {
 	stored := cause(err)
 	if text := Reason(err); text != stored {
-		s.Log(fmt.Sprintf("%s, replay %d, %s: %s", r.subject.Name, r.sample.Replay, doing, guest.Printable(text)))
+		s.Log(fmt.Sprintf("%s, replay %d, %s: %s", r.subject.Name, r.sample.Replay, doing, plain.Squeeze(text)))
 	}
 	return stored
 }

@@ -16,6 +16,7 @@ import (
 	"sandpaper/internal/cell"
 	"sandpaper/internal/evidence"
 	"sandpaper/internal/method"
+	"sandpaper/internal/study"
 )
 
 // A deployment is what stands for a subject. It is worked out once, from the first sandbox.
@@ -26,7 +27,7 @@ type deployment struct {
 
 func (s *Session) survey(ctx context.Context, subject Subject, first running) *deployment {
 	d := &deployment{}
-	if describer, ok := subject.Driver.(sandbox.Describer); ok {
+	if describer, ok := first.box.(sandbox.Describer); ok {
 		d.Description = describer.Describe(ctx)
 	}
 	d.Configuration = strings.Trim(subject.Setup.Configuration+"; "+d.Configuration, "; ")
@@ -36,14 +37,14 @@ func (s *Session) survey(ctx context.Context, subject Subject, first running) *d
 	if first.engine.PID != 0 && !s.sharesKernel(subject, first) {
 		path := fmt.Sprintf("/proc/%d/exe", first.engine.PID)
 		if name, err := os.Readlink(path); err == nil { // another user's process keeps it to itself
-			d.add(filepath.Base(name), sandbox.Program{Path: path, Version: first.version})
+			d.add(filepath.Base(name), study.Program{Path: path, Version: first.version})
 		}
 	}
 	return d
 }
 
 // add passes over a file that cannot be read. One that is listed already can only gain a version.
-func (d *deployment) add(name string, program sandbox.Program) {
+func (d *deployment) add(name string, program study.Program) {
 	file, err := os.Open(program.Path)
 	if err != nil {
 		return
@@ -75,7 +76,7 @@ func (r *replay) describe() {
 	}
 	r.rows.Deployments = append(r.rows.Deployments, row)
 	for _, part := range setup.Replaced {
-		cells := evidence.Filter(part.cells(), func(pattern string) bool { return len(method.Cells(r.axis, pattern)) > 0 })
+		cells := evidence.Filter(part.Describes(), func(pattern string) bool { return len(method.Cells(r.axis, pattern)) > 0 })
 		r.rows.Replaced = append(r.rows.Replaced, evidence.Replaced{Scope: scope, Part: part.Part, With: part.With, Cells: cells, Origin: r.origin("")})
 	}
 	for _, program := range r.deployment.programs {

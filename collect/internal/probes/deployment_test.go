@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"sandpaper/collect/internal/sandbox"
+	"sandpaper/internal/study"
 )
 
 func TestAProgramListedTwiceKeepsTheFirstVersionGiven(t *testing.T) {
@@ -15,7 +15,7 @@ func TestAProgramListedTwiceKeepsTheFirstVersionGiven(t *testing.T) {
 	}
 	var d deployment
 	for _, version := range []string{"", "20260511.0", "another"} {
-		d.add("runsc", sandbox.Program{Path: path, Version: version})
+		d.add("runsc", study.Program{Path: path, Version: version})
 	}
 	if len(d.programs) != 1 || d.programs[0].Version != "20260511.0" {
 		t.Errorf("got %+v, want one program at 20260511.0", d.programs)

@@ -78,10 +78,10 @@ var layerReaders = map[method.Layer]func(machine, thread) finding{
 }
 
 func (m machine) seccomp(t thread) finding {
-	if t.mode == evidence.SeccompFilter && m.self.mode == evidence.SeccompFilter && t.filters <= m.self.filters {
+	if t.mode == method.SeccompFilter && m.self.mode == method.SeccompFilter && t.filters <= m.self.filters {
 		return unread("a filter that may be inherited from the collector")
 	}
-	return found(t.mode != evidence.SeccompDisabled, "seccomp %s", t.mode)
+	return found(t.mode != method.SeccompDisabled, "seccomp %s", t.mode)
 }
 
 func (m machine) noNewPrivs(t thread) finding {

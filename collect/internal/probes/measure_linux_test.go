@@ -108,7 +108,7 @@ func planFor(t *testing.T, driver sandbox.Driver, axes ...method.AxisName) job {
 }
 
 func box(name cell.Name, driver sandbox.Driver) Subject {
-	return Subject{Name: name, Driver: driver, Setup: Setup{Deployment: evidence.EngineAlone}}
+	return Subject{Name: name, Driver: driver, Setup: study.Setup{Deployment: method.EngineAlone}}
 }
 
 func mustMeasure(t *testing.T, plan job) *evidence.Set {
@@ -449,8 +449,10 @@ func TestAKnownFilterGivesExactlyItsAllowList(t *testing.T) {
 		t.Fatal(err)
 	}
 	groups := groupThreads("engine", threads, s.ceilings(t.Context(), threads))
-	filtered := evidence.Filter(groups, func(g evidence.Threads) bool { return g.Mode == evidence.SeccompFilter })
+	filtered := evidence.Filter(groups, func(g evidence.Threads) bool { return g.Mode == method.SeccompFilter })
 	if len(groups) != 2 || len(filtered) != 1 || filtered[0].Count != 1 || !slices.Equal(filtered[0].Syscalls, allowList) || filtered[0].Allowed != count(len(allowList)) {
 		t.Errorf("got %+v", groups)
 	}
 }
+
+func (*service) Describe(context.Context) sandbox.Description { return sandbox.Description{} }

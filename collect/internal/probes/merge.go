@@ -35,10 +35,14 @@ func Merge(run, fresh *evidence.Set) (standing []evidence.Origin) {
 	before, now := tally(run.Replays), tally(fresh.Replays)
 	taken := &evidence.Set{}
 	taken.Add(fresh)
-	taken.DropLive(func(row evidence.Live) bool { return now[row.Within()].worseThan(before[row.Within()]) })
+	taken.Drop(func(row evidence.Row) bool {
+		scope, live := evidence.ScopeOf(row)
+		return live && now[scope].worseThan(before[scope])
+	})
 	now = tally(taken.Replays)
-	run.DropLive(func(row evidence.Live) bool {
-		outcome, measured := now[row.Within()]
+	run.Drop(func(row evidence.Row) bool {
+		scope, _ := evidence.ScopeOf(row)
+		outcome, measured := now[scope]
 		return measured && !entered(row.Where()) && !row.Where().Beside() && (outcome.whole() || !row.Where().Inherited())
 	})
 	run.Hosts = slices.DeleteFunc(run.Hosts, func(old evidence.Host) bool {

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"sandpaper/internal/evidence"
+	"sandpaper/internal/method"
 )
 
 // maxProcFile bounds a read from /proc or /sys. The files read are a few kilobytes.
@@ -21,7 +21,7 @@ type thread struct {
 	id  int
 	dir string // below the root file system
 
-	mode       evidence.SeccompMode
+	mode       method.SeccompMode
 	filters    int // 0 on kernels before 5.9, which do not say
 	noNewPrivs bool
 	uid        uint64 // effective, as the reader sees it
@@ -102,11 +102,10 @@ func parseStatus(text string) (thread, error) {
 		bounding:   number("CapBnd", 0, 16, 64),
 		caught:     number("SigCgt", 0, 16, 64),
 	}
-	modes := []evidence.SeccompMode{evidence.SeccompDisabled, evidence.SeccompStrict, evidence.SeccompFilter}
 	mode := number("Seccomp", 0, 10, 8)
-	if mode >= uint64(len(modes)) {
+	if mode >= uint64(len(method.SeccompModes)) {
 		return thread{}, fmt.Errorf("seccomp mode %d is unknown", mode)
 	}
-	t.mode = modes[mode]
+	t.mode = method.SeccompModes[mode]
 	return t, errors.Join(errs...)
 }

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"sandpaper/collect/guest"
 	"sandpaper/internal/evidence"
+	"sandpaper/internal/plain"
 )
 
 // Limits on stored text, in bytes.
@@ -39,7 +39,7 @@ func newScrubber(identifiers []identifier, public ...string) scrubber {
 	public = append(public, "root", "nobody", "user", "host", "localhost", "(none)", "sandbox", "sandpaper", "/tmp")
 	var s scrubber
 	for _, id := range identifiers {
-		if id.text = guest.Printable(id.text); len(id.text) > 1 && !slices.Contains(public, id.text) {
+		if id.text = plain.Squeeze(id.text); len(id.text) > 1 && !slices.Contains(public, id.text) {
 			s = append(s, id)
 		}
 	}
@@ -163,7 +163,7 @@ func (s scrubber) prose(text string, limit int) string {
 }
 
 func (s scrubber) redact(text string) string {
-	text = guest.Printable(text)
+	text = plain.Squeeze(text)
 	inWord := func(i int) bool {
 		return i >= 0 && i < len(text) && ('0' <= text[i] && text[i] <= '9' || 'a' <= text[i]|0x20 && text[i]|0x20 <= 'z')
 	}

@@ -14,6 +14,7 @@ import (
 	"sandpaper/collect/guest"
 	"sandpaper/internal/cell"
 	"sandpaper/internal/evidence"
+	"sandpaper/internal/method"
 )
 
 // syscallNumbers is how many numbers are put to a filter. The last is far above
@@ -60,7 +61,7 @@ func (s *Session) ceilings(ctx context.Context, threads []thread) map[int]ceilin
 	found := map[int]ceiling{}
 	args := []string{"filters"}
 	for _, t := range threads {
-		if t.mode == evidence.SeccompFilter {
+		if t.mode == method.SeccompFilter {
 			args = append(args, strconv.Itoa(t.id))
 		} else {
 			found[t.id] = ceiling{}
@@ -70,7 +71,7 @@ func (s *Session) ceilings(ctx context.Context, threads []thread) map[int]ceilin
 	abi, err := arch.GetInfo("")
 	if err = errors.Join(err, s.ask(ctx, s.control, &filters, args...)); err != nil {
 		for _, t := range threads {
-			if t.mode == evidence.SeccompFilter {
+			if t.mode == method.SeccompFilter {
 				found[t.id] = ceiling{problem: err.Error()}
 			}
 		}
@@ -114,7 +115,7 @@ func groupThreads(role string, threads []thread, ceilings map[int]ceiling) []evi
 		}
 		row := evidence.Threads{Leader: i == 0, Count: 1, Mode: t.mode, Syscalls: c.syscalls}
 		row.Note = c.problem
-		if t.mode == evidence.SeccompFilter && c.problem == "" {
+		if t.mode == method.SeccompFilter && c.problem == "" {
 			row.Allowed = count(len(c.syscalls))
 		}
 		if c.denyList {

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"sandpaper/collect/guest"
 	"sandpaper/collect/internal/sandbox"
+	"sandpaper/internal/plain"
 )
 
 const (
@@ -76,7 +76,7 @@ func awaitAttached(messages io.Reader) error {
 		if strings.Contains(lines.Text(), " attached") {
 			return nil
 		}
-		last = guest.Printable(lines.Text()[strings.LastIndex(lines.Text(), ":")+1:])
+		last = plain.Squeeze(lines.Text()[strings.LastIndex(lines.Text(), ":")+1:])
 	}
 	return failure("strace could not attach, which may need root").because(errors.New(last))
 }

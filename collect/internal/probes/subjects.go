@@ -10,7 +10,7 @@ import (
 	"sandpaper/collect/internal/sandbox/registry"
 	"sandpaper/collect/internal/sandbox/systemd"
 	"sandpaper/internal/cell"
-	"sandpaper/internal/evidence"
+	"sandpaper/internal/method"
 	"sandpaper/internal/study"
 )
 
@@ -18,7 +18,7 @@ import (
 type Subject struct {
 	Name   cell.Name
 	Driver sandbox.Driver
-	Setup  Setup
+	Setup  study.Setup
 
 	Unusable *sandbox.Unusable // if set, it stands in for a driver that could not be made or may not be used
 	Fault    error             // what is wrong with the subject's settings; it is Unusable then
@@ -45,22 +45,22 @@ func (s Subject) Check(ctx context.Context, limit time.Duration) error {
 // NewSubject gives a subject of the study its driver. A fault in the driver's settings
 // is kept in the subject, so that it does not stop the others. The study may be a
 // stranger's, so the programs that it names run only if the user has named the subject.
-func NewSubject(config *study.Config, name cell.Name, named bool, setup *Setup) (Subject, error) {
+func NewSubject(config *study.Config, name cell.Name, named bool, setup *study.Setup) (Subject, error) {
 	described, err := config.Subject(name)
 	if err != nil {
 		return Subject{}, err
 	}
-	subject := Subject{Name: name, Setup: *cmp.Or(setup, &Setup{}), Assumed: described.Assume != ""}
+	subject := Subject{Name: name, Setup: *cmp.Or(setup, &study.Setup{}), Assumed: described.Assume != ""}
 	described.Driver = *cmp.Or(subject.Setup.Driver, &described.Driver)
 	subject.Settings, subject.Elsewhere = described.Driver, registry.IsElsewhere(described.Driver)
 	subject.Unconfined = described.Driver.Kind == "host" && !named
 	if engine, err := config.Engine(described.Engine); err == nil { // the control has none
-		subject.VirtualMachine = engine.Class == study.MicroVM
+		subject.VirtualMachine = engine.Class == method.MicroVM
 	}
 	if setup == nil {
-		subject.Setup.Deployment = evidence.EngineAlone
+		subject.Setup.Deployment = method.EngineAlone
 		if described.Product && !registry.IsBare(described.Driver) {
-			subject.Setup.Deployment = evidence.WholeProduct
+			subject.Setup.Deployment = method.WholeProduct
 		}
 	} else if setup.Unit != "" {
 		if subject.unit, err = systemd.Open(setup.Unit); err != nil {

@@ -52,7 +52,7 @@ func (s *Session) companions(ctx context.Context, r *replay) error {
 		var allowed []string
 		for _, group := range groupThreads("", threads, s.ceilings(ctx, threads)) {
 			row.Threads += group.Count
-			if group.Mode != evidence.SeccompDisabled {
+			if group.Mode != method.SeccompDisabled {
 				row.Filtered, allowed = row.Filtered+group.Count, append(allowed, group.Syscalls...)
 				if !group.Allowed.Known() {
 					row.Note = cmp.Or(group.Note, "a filter could not be read")

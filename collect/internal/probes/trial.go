@@ -1,7 +1,6 @@
 package probes
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -261,7 +260,7 @@ func (b *bench) record(t trial) {
 	}
 	var means []string
 	if len(t.ofDriver) > 0 {
-		means = append(means, cmp.Or(b.deployment.Means, "the driver's own option"))
+		means = append(means, b.deployment.Means)
 	}
 	if len(t.ofUnit) > 0 {
 		means = append(means, "a drop-in for its unit: "+strings.Join(b.properties(t.ofUnit), ", "))

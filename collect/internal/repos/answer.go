@@ -3,11 +3,14 @@ package repos
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"sandpaper/internal/cell"
 	"sandpaper/internal/evidence"
 	"sandpaper/internal/fault"
+	"sandpaper/internal/plain"
 )
 
 // answer is what came of a question.
@@ -65,12 +68,21 @@ func (a *answer) coverage(asOf cell.Date) evidence.Coverage {
 }
 
 // collected picks the rows with which one body of evidence answers a question, without those that a user added.
-func collected(rows *evidence.Set, topic evidence.Topic, name cell.Name, body string) *evidence.Set {
-	picked := &evidence.Set{}
-	for _, h := range holdingsOf(topic) {
-		h.pick(picked, rows, name, body)
+func collected(topic evidence.Topic, name cell.Name, body string) func(evidence.Row) bool {
+	return func(row evidence.Row) bool {
+		return topic.Answers(name, row) && row.Where().InheritedFrom == body && !byHand(row.Where())
 	}
-	return picked
+}
+
+var citation = regexp.MustCompile(`^[\w.-]+/[\w.-]+(?:@[0-9a-f]{40}|$)`)
+
+// byHand reports whether a user wrote the row into the run. The collector's own rows
+// cite a repository, or are copies of labels and say so.
+func byHand(origin evidence.Origin) bool {
+	if origin.Provenance == evidence.Collected {
+		return !citation.MatchString(origin.Source)
+	}
+	return !strings.HasSuffix(origin.Note, copiedLabel) && !strings.HasSuffix(origin.Source, evidence.VouchedFor)
 }
 
 // store puts the answer among a run's rows, unless the run has a better one
@@ -86,7 +98,7 @@ func (a *answer) store(rows *evidence.Set, s *sources, found *problems) error {
 	complaints = append(complaints, a.grave()...)
 
 	var kept string
-	before := collected(rows, a.topic, a.name, "")
+	before := rows.Where(collected(a.topic, a.name, ""))
 	if through, ok := a.betterEarlier(before, s); ok {
 		kept = through.String()
 		if lack, poorer := a.poorerThan(before); poorer && !slices.Contains(complaints, lack) {
@@ -96,18 +108,28 @@ func (a *answer) store(rows *evidence.Set, s *sources, found *problems) error {
 		return err
 	} else {
 		// Inherited rows outlast the user's word, so that nothing is lost if it is withdrawn.
-		whole := complaints == nil && !a.source.vouched()
-		a.rows.Coverage = []evidence.Coverage{a.coverage(s.asOf)}
-		for _, h := range holdingsOf(a.topic) {
-			for _, origin := range h.replace(rows, &a.rows, a.name, whole) {
-				s.progress.Printf("%s: keeps the row that was added by hand (%s)", origin.File, printable(clip(origin.Source)))
-			}
-		}
+		a.replace(rows, s, complaints == nil && !a.source.vouched())
 	}
 	for _, complaint := range complaints {
 		found.add(a.question, complaint, kept)
 	}
 	return nil
+}
+
+// replace puts the answer in the place of what was collected before, and of inherited rows too if it is whole.
+func (a *answer) replace(rows *evidence.Set, s *sources, whole bool) {
+	a.rows.Coverage = []evidence.Coverage{a.coverage(s.asOf)}
+	rows.Replace(func(row evidence.Row) bool {
+		if fix, ok := row.(*evidence.Fix); ok && fix.Inherited() && !slices.ContainsFunc(a.rows.Fixes, func(fresh evidence.Fix) bool { return fresh.ID == fix.ID }) {
+			return false // git cannot show that a flaw has no fix
+		}
+		return collected(a.topic, a.name, "")(row) || whole && row.Where().Inherited() && a.topic.Answers(a.name, row)
+	}, &a.rows)
+	for origin := range rows.Where(func(row evidence.Row) bool { return a.topic.Answers(a.name, row) }).Origins() {
+		if !origin.Inherited() && byHand(*origin) {
+			s.progress.Printf("%s: keeps the row that was added by hand (%s)", origin.File, plain.Line(clip(origin.Source)))
+		}
+	}
 }
 
 // betterEarlier returns how far the run's present answer reaches, if replacing it would lose evidence.
@@ -147,9 +169,9 @@ func (a *answer) checkPlaces(rows *evidence.Set) error {
 // groupByName puts the tables in an order that does not depend on which answers were replaced.
 func groupByName(rows *evidence.Set) {
 	slices.SortStableFunc(rows.Fuzzing, func(a, b evidence.Fuzzing) int { return cmp.Compare(a.Signal, b.Signal) })
-	for _, tables := range holdings {
-		for _, h := range tables {
-			h.group(rows)
+	for _, t := range rows.Tables() {
+		if t.Topic() != "" && !t.Topic().IsAdvisories() {
+			t.Group()
 		}
 	}
 }

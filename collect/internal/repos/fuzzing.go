@@ -13,6 +13,7 @@ import (
 	"sandpaper/collect/internal/pinfile"
 	"sandpaper/internal/cell"
 	"sandpaper/internal/evidence"
+	"sandpaper/internal/plain"
 	"sandpaper/internal/study"
 )
 
@@ -51,7 +52,7 @@ func (c *collector) fuzzing(s *source, a *answer, engine study.Engine) error {
 				if found[signal] == nil {
 					found[signal] = map[string]string{}
 				}
-				found[signal][printable(name)] = file.Path
+				found[signal][plain.Line(name)] = file.Path
 			}
 		}
 		add(evidence.FuzzTarget, harness.Targets(file.Path, content))
@@ -69,7 +70,7 @@ func (c *collector) fuzzing(s *source, a *answer, engine study.Engine) error {
 		if found[signal] == nil {
 			row := evidence.Fuzzing{Engine: a.name, Signal: signal, Present: sought[signal], Origin: s.origin(s.tip, ".")}
 			if !row.Present.Known() {
-				row.Note = printable("study.toml does not say what a target in " + engine.Language + " looks like")
+				row.Note = plain.Line("study.toml does not say what a target in " + engine.Language + " looks like")
 			}
 			a.rows.Fuzzing = append(a.rows.Fuzzing, row)
 		}

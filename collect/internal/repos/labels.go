@@ -111,11 +111,10 @@ func (l labels) storeFuzzing(rows *evidence.Set, engines []cell.Name) {
 			return label.Engine == r.Engine && label.Signal == r.Signal && (r.Inherited() || label.Name == r.Name && (!users || label.Source == r.Source))
 		})
 	})
-	signs().yield(&fresh, rows, "")
-	for _, label := range fresh.Fuzzing {
+	for i, label := range fresh.Fuzzing {
 		if label.Provenance.IsLabel() {
-			label.Note = joinNotes(label.Note, copiedLabel)
+			fresh.Fuzzing[i].Note = joinNotes(label.Note, copiedLabel)
 		}
-		rows.Fuzzing = append(rows.Fuzzing, label)
 	}
+	rows.Add(&fresh)
 }

@@ -9,6 +9,7 @@ import (
 
 	"sandpaper/collect/internal/gitdir"
 	"sandpaper/collect/internal/pinfile"
+	"sandpaper/internal/plain"
 	"sandpaper/internal/study"
 )
 
@@ -127,7 +128,7 @@ func (l *locator) read(by *study.Locator, tree gitdir.Hash, file gitdir.File) (s
 	case len(values) > 1:
 		s = sighting{path: file.Path, by: by, doubt: fmt.Sprintf("%s gives %d different values", file.Path, len(values))}
 	case len(values) == 1:
-		s = sighting{path: file.Path, by: by, value: printable(clip(values[0]))}
+		s = sighting{path: file.Path, by: by, value: plain.Line(clip(values[0]))}
 	}
 	if alone {
 		l.seen[reading{by, file}] = s

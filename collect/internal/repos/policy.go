@@ -9,6 +9,7 @@ import (
 
 	"sandpaper/collect/internal/gitdir"
 	"sandpaper/internal/evidence"
+	"sandpaper/internal/plain"
 )
 
 // filter is one kind of thread in a policy for seccompiler.
@@ -52,9 +53,9 @@ func (r *resolver) policy(pin evidence.Pin) {
 	}
 	for _, thread := range slices.Sorted(maps.Keys(filters)) {
 		f := filters[thread]
-		row := evidence.Policy{Subject: a.name, Pin: pin.Value, Thread: printable(thread), Action: printable(string(f.Action)), Otherwise: printable(string(f.Otherwise))}
+		row := evidence.Policy{Subject: a.name, Pin: pin.Value, Thread: plain.Line(thread), Action: plain.Line(string(f.Action)), Otherwise: plain.Line(string(f.Otherwise))}
 		for _, rule := range f.Rules {
-			row.Syscalls = append(row.Syscalls, printable(rule.Syscall))
+			row.Syscalls = append(row.Syscalls, plain.Line(rule.Syscall))
 		}
 		slices.Sort(row.Syscalls)
 		row.Syscalls = slices.Compact(row.Syscalls)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sandpaper/internal/fault"
+	"sandpaper/internal/plain"
 )
 
 // A problem is one thing to mend, however many questions it touches.
@@ -35,7 +36,7 @@ func (ps problems) err() error {
 	}
 	var lines strings.Builder
 	for _, p := range ps {
-		fmt.Fprintf(&lines, "\n  %s: %s", strings.Join(p.questions, ", "), printable(p.text))
+		fmt.Fprintf(&lines, "\n  %s: %s", strings.Join(p.questions, ", "), plain.Line(p.text))
 		if p.kept != nil {
 			fmt.Fprintf(&lines, "; the evidence collected earlier, through %s, is kept", strings.Join(p.kept, " and "))
 		}

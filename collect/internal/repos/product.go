@@ -9,6 +9,7 @@ import (
 
 	"sandpaper/collect/internal/gitdir"
 	"sandpaper/internal/evidence"
+	"sandpaper/internal/plain"
 	"sandpaper/internal/study"
 )
 
@@ -44,7 +45,7 @@ func (c *collector) mentions(s *source, a *answer, component study.Component) er
 	var rows []evidence.Mention
 	word := []byte(strings.ToLower(component.Name))
 	for _, file := range files {
-		row := evidence.Mention{Subject: a.name, ID: component.Advisory, Component: component.Name, Path: printable(file.Path)}
+		row := evidence.Mention{Subject: a.name, ID: component.Advisory, Component: component.Name, Path: plain.Line(file.Path)}
 		switch content, err := s.Read(file); {
 		case errors.Is(err, gitdir.ErrTooLarge), errors.Is(err, gitdir.ErrPartial):
 			row.Origin = s.origin(s.tip, file.Path, "the file could not be read")

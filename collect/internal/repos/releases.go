@@ -8,6 +8,7 @@ import (
 	"sandpaper/collect/internal/gitdir"
 	"sandpaper/internal/cell"
 	"sandpaper/internal/evidence"
+	"sandpaper/internal/plain"
 	"sandpaper/internal/study"
 )
 
@@ -75,7 +76,7 @@ func (c *collector) releases(s *source, a *answer) error {
 		return err
 	}
 	for _, release := range h.releases {
-		row := evidence.Release{Engine: a.name, Tag: printable(release.Name), Committed: dayOf(release.Commit), Origin: s.origin(release.Commit, "")}
+		row := evidence.Release{Engine: a.name, Tag: plain.Line(release.Name), Committed: dayOf(release.Commit), Origin: s.origin(release.Commit, "")}
 		if !release.Time.IsZero() {
 			row.Tagged = cell.Known(cell.DateOf(release.Time))
 		}
@@ -92,7 +93,7 @@ func (c *collector) releases(s *source, a *answer) error {
 		for _, commit := range fix.commits {
 			a.rows.Fixes = append(a.rows.Fixes, evidence.Fix{
 				Engine: a.name, ID: fix.id, Commit: cell.Known(cell.Hash(commit.Hash.String())), Committed: dayOf(commit.Commit),
-				Release: printable(h.firstRelease(commit.Commit)), CreditsFuzzer: fix.creditsFuzzer, Origin: commit.origin,
+				Release: plain.Line(h.firstRelease(commit.Commit)), CreditsFuzzer: fix.creditsFuzzer, Origin: commit.origin,
 			})
 		}
 	}

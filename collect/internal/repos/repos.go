@@ -21,6 +21,7 @@ import (
 	"sandpaper/internal/evidence"
 	"sandpaper/internal/fault"
 	"sandpaper/internal/method"
+	"sandpaper/internal/plain"
 	"sandpaper/internal/progress"
 	"sandpaper/internal/store"
 	"sandpaper/internal/study"
@@ -87,6 +88,7 @@ func Collect(ctx context.Context, run *store.Run, options Options, report *progr
 	)
 	err = run.Update(func(rows *evidence.Set) error {
 		claim(rows.Fixes, labels.hasFix)
+		labels.storeFuzzing(rows, run.EngineNames())
 		questions, err := c.questions(run, rows, labels.fixes)
 		if err != nil {
 			return err
@@ -99,7 +101,6 @@ func Collect(ctx context.Context, run *store.Run, options Options, report *progr
 				return err
 			}
 		}
-		labels.storeFuzzing(rows, run.EngineNames())
 		groupByName(rows)
 		return ctx.Err()
 	})
@@ -219,7 +220,7 @@ func (c *collector) answer(q question) *answer {
 	case a.err != nil:
 		task.Done("failed")
 	default:
-		task.Done("read %s through %s, on the branch %s", q.repository, a.source.through, printable(a.source.branch.Name))
+		task.Done("read %s through %s, on the branch %s", q.repository, a.source.through, plain.Line(a.source.branch.Name))
 	}
 	if a.err != nil {
 		a.rows, a.gaps = evidence.Set{}, nil

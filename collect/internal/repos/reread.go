@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"sandpaper/internal/evidence"
+	"sandpaper/internal/plain"
 	"sandpaper/internal/progress"
 	"sandpaper/internal/store"
 )
@@ -88,7 +89,8 @@ func rereadBody(ctx context.Context, run *store.Run, rows *evidence.Set, covered
 }
 
 func (c *collector) reread(questions []question, rows *evidence.Set, coverage evidence.Coverage) *Rereading {
-	r := &Rereading{Repository: coverage.Channel, Recorded: *collected(rows, coverage.Topic, coverage.Name, coverage.InheritedFrom)}
+	recorded := collected(coverage.Topic, coverage.Name, coverage.InheritedFrom)
+	r := &Rereading{Repository: coverage.Channel, Recorded: *rows.Where(recorded)}
 	i := slices.IndexFunc(questions, func(q question) bool {
 		return q.topic == coverage.Topic && q.name == coverage.Name && q.repository == coverage.Channel
 	})
@@ -103,11 +105,11 @@ func (c *collector) reread(questions []question, rows *evidence.Set, coverage ev
 	if r.Err != nil {
 		return r
 	}
-	for _, h := range holdings[coverage.Topic] {
-		h.yield(&a.rows, rows, coverage.InheritedFrom)
-	}
-	r.Fresh = *collected(&a.rows, coverage.Topic, coverage.Name, "")
-	r.Fresh.Inherit(coverage.InheritedFrom)
+	// As in a collection, a fresh row gives way to a user's or a label.
+	a.rows.Inherit(coverage.InheritedFrom)
+	again := rows.Where(func(row evidence.Row) bool { return !recorded(row) })
+	again.Add(&a.rows)
+	r.Fresh = *again.Where(recorded)
 	// The rest of the coverage speaks of the copy that was read then, and no other copy can confirm it.
 	r.Fresh.Coverage = r.Recorded.Coverage
 	r.Doubt = doubt(a, &r.Recorded)
@@ -125,7 +127,7 @@ func (c *collector) reread(questions []question, rows *evidence.Set, coverage ev
 // doubt names what the mirror lacks, if the recorded copy had it or lacked it for another reason.
 func doubt(a *answer, recorded *evidence.Set) string {
 	if lack, ok := a.poorerThan(recorded); ok {
-		return printable(lack)
+		return plain.Line(lack)
 	}
 	if recorded.NextPins != nil && a.rows.NextPins == nil {
 		return "the copy does not show the pin that came after the as-of date"

@@ -17,6 +17,7 @@ import (
 	"sandpaper/internal/cell"
 	"sandpaper/internal/evidence"
 	"sandpaper/internal/fault"
+	"sandpaper/internal/plain"
 	"sandpaper/internal/progress"
 	"sandpaper/internal/study"
 )
@@ -216,7 +217,7 @@ func cite(repository string, commit *gitdir.Commit, path string) string {
 	if commit == nil {
 		return repository
 	}
-	return strings.TrimSuffix(fmt.Sprintf("%s@%s:%s", repository, commit.Hash, printable(path)), ":")
+	return strings.TrimSuffix(fmt.Sprintf("%s@%s:%s", repository, commit.Hash, plain.Line(path)), ":")
 }
 
 func short(commit *gitdir.Commit) string { return cell.Hash(commit.Hash.String()).Short() }

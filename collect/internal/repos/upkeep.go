@@ -7,6 +7,7 @@ import (
 	"sandpaper/collect/internal/gitdir"
 	"sandpaper/internal/cell"
 	"sandpaper/internal/evidence"
+	"sandpaper/internal/method"
 	"sandpaper/internal/study"
 )
 
@@ -15,10 +16,10 @@ func (c *collector) upkeep(s *source, a *answer, role evidence.Role) error {
 	if s.tip == nil || c.git.Notices == nil {
 		return nil
 	}
-	for _, ending := range evidence.Endings {
+	for _, ending := range method.Endings {
 		searches := evidence.Filter(c.git.Notices, func(n study.NoticeSearch) bool { return n.Says == ending })
 		shows := func(tree gitdir.Hash) (string, error) { return noticeIn(s.Repo, tree, searches) }
-		if ending == evidence.Emptied {
+		if ending == method.Emptied {
 			shows = func(tree gitdir.Hash) (string, error) { return withoutCode(s.Repo, tree) }
 		} else if searches == nil {
 			continue
@@ -28,7 +29,7 @@ func (c *collector) upkeep(s *source, a *answer, role evidence.Role) error {
 			return err
 		}
 		row := evidence.Notice{Role: role, Name: a.name, Ending: ending, Origin: s.origin(s.tip, ".")}
-		if first != nil && (ending != evidence.Emptied || first.Parents != nil) { // else it never had any code
+		if first != nil && (ending != method.Emptied || first.Parents != nil) { // else it never had any code
 			row.Present, row.Since, row.Origin = true, dayOf(first), s.origin(first, path)
 		}
 		a.rows.Notices = append(a.rows.Notices, row)

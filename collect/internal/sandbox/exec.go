@@ -31,7 +31,8 @@ func Exec(ctx context.Context, env []string, argv ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = env, stdout, stderr
 	cmd.WaitDelay = time.Second // a sandbox that was started in the background keeps the pipes open
-	shield(cmd)
+	cmd.Cancel = func() error { return killGroup(cmd) }
+	ownGroup(cmd, false)
 
 	switch err := cmd.Run(); {
 	case ctx.Err() != nil:

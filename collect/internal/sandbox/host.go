@@ -44,5 +44,6 @@ func (u unconfined) Stop() error {
 	return nil
 }
 
-// Describe implements [Describer].
-func (Host) Describe(context.Context) Description { return Description{Configuration: "no sandbox"} }
+func (unconfined) Describe(context.Context) Description {
+	return Description{Configuration: "no sandbox"}
+}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sandpaper/collect/guest"
+	"sandpaper/internal/plain"
 )
 
 const (
@@ -71,7 +72,7 @@ func (r *Resident) launch() error {
 	r.requests, r.output = requests, output
 	r.cmd.Stdin, r.cmd.Stdout, r.cmd.Stderr = stdin, stdout, &r.lastWords
 	r.cmd.WaitDelay = time.Second // a child of the engine may hold standard error open
-	ownGroup(r.cmd)
+	ownGroup(r.cmd, true)
 	if err := r.cmd.Start(); err != nil {
 		return errors.Join(err, requests.Close(), output.Close())
 	}
@@ -174,7 +175,7 @@ func (r *Resident) close(grace time.Duration) {
 		case <-r.exited:
 		case <-time.After(grace):
 		}
-		killGroup(r.cmd)
+		_ = killGroup(r.cmd) // it is usually gone already
 		<-r.exited
 		_ = r.output.Close()
 	})
@@ -198,7 +199,7 @@ func (t *tail) Write(p []byte) (int, error) {
 func (t *tail) quote(what string, cause error) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if words := guest.Printable(string(t.text)); words != "" {
+	if words := plain.Squeeze(string(t.text)); words != "" {
 		return fmt.Errorf("%s: %w: %s", what, cause, words)
 	}
 	return fmt.Errorf("%s: %w", what, cause)

@@ -25,6 +25,7 @@ import (
 	"time"
 
 	"sandpaper/internal/method"
+	"sandpaper/internal/study"
 )
 
 // A Driver starts sandboxes of one subject. Making one has no effect on the host.
@@ -80,29 +81,24 @@ type Options struct {
 
 	// Layers are to be turned on, on top of the engine's defaults. The driver
 	// asks for them and no more: whether they took effect is read from /proc.
-	Layers []Layer
+	// A user namespace's root should not be the host's. The settings of the other layers are below.
+	Layers []method.Layer
 
 	// Ordinary asks that the probe run as [guest.OrdinaryID]. It is set only if the
 	// probe could not give up root by itself, and a driver may ignore it.
 	Ordinary bool
 }
 
-// A Describer is a [Driver] that says what it starts. It is asked after a Start.
+// A Describer is a [Sandbox] that says how it was made.
 type Describer interface {
 	Describe(ctx context.Context) Description
 }
 
 // A Description is stored, so it holds no paths, hosts or keys but in Programs.
 type Description struct {
-	Configuration string // how the sandbox departs from the engine's or product's defaults
-	Means         string // how layers are asked for
-	Programs      []Program
-}
-
-// A Program is a file whose digest is recorded. The engine's own process needs no mention.
-type Program struct {
-	Path    string `toml:"path"`
-	Version string `toml:"version"`
+	Configuration string          // how the sandbox departs from the engine's or product's defaults
+	Means         string          // how layers are asked for
+	Programs      []study.Program // those beside the one that the engine's own process runs
 }
 
 // A Process is a part of the engine, as the host sees it.
@@ -115,20 +111,6 @@ type Process struct {
 	// workload by its command line, and traces that.
 	Apart bool
 }
-
-// A Layer is a way to harden the engine's process on the host.
-type Layer = method.Layer
-
-// The layers, by the study's names.
-const (
-	Seccomp    = method.Seccomp    // the engine's own switch, or else a filter that refuses DeniedSyscalls
-	AppArmor   = method.AppArmor   // the profile that AppArmorProfile names
-	SELinux    = method.SELinux    // SELinuxLabel
-	UserNS     = method.UserNS     // a user namespace; its root should not be the host's
-	CapDrop    = method.CapDrop    // every capability dropped
-	NoNewPrivs = method.NoNewPrivs // the no_new_privs bit
-	PidsMax    = method.PidsMax    // a cgroup with pids.max of PidsLimit
-)
 
 // The settings that go with the layers. A driver never loads a policy into the host.
 const (

@@ -24,10 +24,9 @@ import (
 type collector struct {
 	name    string
 	collect func() error
-	source  string // where it is told to look
-	labels  []string
-	raw     []string
-	topics  []evidence.Topic // its share of coverage.csv
+	source  string   // where it is told to look
+	follows []string // the files that it reads, besides those that it fills and their labels
+	asks    func(evidence.Topic) bool
 }
 
 func (c Collection) collectors(ctx context.Context, run *store.Run) []collector {
@@ -40,18 +39,12 @@ func (c Collection) collectors(ctx context.Context, run *store.Run) []collector 
 		collect: func() error {
 			return collect.Advisories(ctx, run, collect.AdvisoryOptions{Folder: c.From}, io.Discard, c.Progress)
 		},
-		labels: []string{"classes.csv", "ranges.csv", "weaknesses.csv", "discoveries.csv", "product-advisories.csv"},
-		raw:    []string{"advisories.csv", "scores.csv", "ranges.csv", "classes.csv", "weaknesses.csv", "discoveries.csv", "product-advisories.csv", "kernel-baseline.csv"},
-		topics: []evidence.Topic{evidence.OnAdvisories, evidence.OnProduct},
+		asks: evidence.Topic.IsAdvisories,
 	}, {
 		name: "repos", source: mirror,
 		collect: func() error { return collect.Repos(ctx, run, c.Repos, io.Discard, c.Progress) },
-		labels:  []string{"fix-commits.csv", "fuzzing.csv"},
-		raw: []string{
-			"advisories.csv", "ranges.csv", "releases.csv", "fixes.csv", "pins.csv", "ancestry.csv", "fuzzing.csv",
-			"credits.csv", "next-pins.csv", "policies.csv", "guest-kernels.csv", "mentions.csv", "notices.csv",
-		},
-		topics: []evidence.Topic{evidence.OnReleases, evidence.OnPin, evidence.OnFuzzing, evidence.OnOSSFuzz, evidence.OnCredits, evidence.OnUpkeep, evidence.OnSource},
+		follows: []string{"advisories.csv", "ranges.csv", "fix-commits.csv"},
+		asks:    func(topic evidence.Topic) bool { return topic != "" && !topic.IsAdvisories() },
 	}}
 }
 
@@ -64,13 +57,19 @@ func (c collector) finished(run *store.Run, j journal) bool {
 }
 
 func (c collector) fingerprint(run *store.Run) (string, error) {
-	lines := []string{c.source}
-	files := []string{study.ConfigFile, run.File()}
-	for _, name := range c.labels {
-		files = append(files, path.Join(labelsDir, name))
+	rows, err := run.Evidence()
+	if err != nil {
+		return "", err
 	}
-	for _, name := range c.raw {
-		files = append(files, path.Join(run.RawDir(), name))
+	names := c.follows
+	for _, t := range rows.Tables() {
+		if c.asks(t.Topic()) {
+			names = append(names, t.File())
+		}
+	}
+	lines, files := []string{c.source}, []string{study.ConfigFile, run.File()}
+	for _, name := range names {
+		files = append(files, path.Join(labelsDir, name), path.Join(run.RawDir(), name))
 	}
 	for _, name := range files {
 		if _, err := fs.Stat(run.Study.FS, name); errors.Is(err, fs.ErrNotExist) {
@@ -82,12 +81,8 @@ func (c collector) fingerprint(run *store.Run) (string, error) {
 		}
 		lines = append(lines, fmt.Sprintf("%s %x", name, sha256.Sum256(data)))
 	}
-	rows, err := run.Evidence()
-	if err != nil {
-		return "", err
-	}
 	for _, row := range rows.Coverage {
-		if slices.Contains(c.topics, row.Topic) {
+		if c.asks(row.Topic) {
 			lines = append(lines, fmt.Sprint(row.Topic, row.Name, row.Channel, row.Extent, row.Through, row.InheritedFrom))
 		}
 	}

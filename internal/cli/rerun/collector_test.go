@@ -13,12 +13,14 @@ import (
 // A table that no collector owns could be deleted, and a rerun would still say "done before".
 func TestEveryCollectedRowIsInAFingerprint(t *testing.T) {
 	study := must(store.Open(testkit.Root()))
-	var (
-		tables = []string{"coverage.csv", evidence.TalliesFile} // the collectors share them
-		topics []evidence.Topic
-	)
-	for _, c := range (Collection{}).collectors(t.Context(), nil) {
-		tables, topics = append(tables, c.raw...), append(topics, c.topics...)
+	asked := func(topic evidence.Topic) bool {
+		return slices.ContainsFunc((Collection{}).collectors(t.Context(), nil), func(c collector) bool { return c.asks(topic) })
+	}
+	tables := []string{"coverage.csv", evidence.TalliesFile} // the collectors share them
+	for _, table := range new(evidence.Set).Tables() {
+		if asked(table.Topic()) {
+			tables = append(tables, table.File())
+		}
 	}
 	rows := must(must(study.Run("replication")).Evidence())
 	for origin := range rows.Origins() {
@@ -27,7 +29,7 @@ func TestEveryCollectedRowIsInAFingerprint(t *testing.T) {
 		}
 	}
 	for _, row := range rows.Coverage {
-		if row.Provenance == evidence.Collected && !slices.Contains(topics, row.Topic) {
+		if row.Provenance == evidence.Collected && !asked(row.Topic) {
 			t.Fatalf("no fingerprint has the coverage of %s", row.Topic)
 		}
 	}

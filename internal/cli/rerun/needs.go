@@ -74,10 +74,7 @@ func (r Report) toLabel() ([]need, error) {
 	var blanks []evidence.Class
 	for _, a := range r.advisories() {
 		if !stage.Fact(r.Analyzed.Results, "cve", a.key, "class").Value.Known() {
-			blanks = append(blanks, evidence.Class{
-				Engine: a.engine, ID: a.id, Class: "CLASS", Summary: "SUMMARY",
-				Origin: evidence.Origin{Provenance: evidence.Labelled, Source: "REASON", Observed: r.Run.AsOf},
-			})
+			blanks = append(blanks, evidence.BlankClass(a.engine, a.id, r.Run.AsOf))
 		}
 	}
 	if blanks == nil {

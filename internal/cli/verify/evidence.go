@@ -10,7 +10,7 @@ import (
 
 // checkEvidence holds raw rows to what they say of themselves, which an edit
 // may break even though a build has since recorded its digest.
-func checkEvidence(s *store.Snapshot) (*Check, error) {
+func checkEvidence(s *store.Snapshot) *Check {
 	var findings []Finding
 	compared := 0
 	for _, row := range s.Rows.Leaks {
@@ -31,7 +31,7 @@ func checkEvidence(s *store.Snapshot) (*Check, error) {
 		}
 	}
 	findings = append(shorten(findings), Altered(strays)...)
-	return checked(evidenceCheck, findings, "%d leak readings against their digests, and %d inherited rows against what the run received", compared, inherited), nil
+	return checked(evidenceCheck, findings, "%d leak readings against their digests, and %d inherited rows against what the run received", compared, inherited)
 }
 
 // contradiction says how a reading goes against the digests of both sides, if it does.

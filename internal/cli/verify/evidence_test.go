@@ -32,7 +32,7 @@ func TestReadingsFollowFromTheirDigests(t *testing.T) {
 	} {
 		row := evidence.Leak{Probe: test.probe, Reading: test.reading, GuestDigest: test.guest, HostDigests: []string{"before", "after"}}
 		row.Provenance, row.Note = evidence.Measured, test.note
-		if got := must(checkEvidence(&store.Snapshot{Run: run, Rows: &evidence.Set{Leaks: []evidence.Leak{row}}})); got.Status != test.want {
+		if got := checkEvidence(&store.Snapshot{Run: run, Rows: &evidence.Set{Leaks: []evidence.Leak{row}}}); got.Status != test.want {
 			t.Errorf("%+v: got %+v", test, got)
 		}
 	}

@@ -34,7 +34,7 @@ func (r *Report) checkPaper() error {
 	}
 	err = group.Wait()
 	if _, broken := errors.AsType[*fault.Unmet](err); broken {
-		r.stop(err, claimsSummary, "not checked: no paper can be made while a claim does not hold")
+		r.stop(claimsCheck, err, claimsSummary, "not checked: no paper can be made while a claim does not hold")
 		return nil
 	} else if err != nil {
 		return err

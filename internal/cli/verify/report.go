@@ -103,10 +103,10 @@ func skipped(name, reason string) *Check { return &Check{name, Skipped, reason, 
 
 func (r *Report) add(checks ...*Check) { r.Checks = append(r.Checks, checks...) }
 
-// stop fails the next check with err, and skips the others that are still to come.
-func (r *Report) stop(err error, summary, reason string) {
-	r.add(checked(always[len(r.Checks)], []Finding{finding(Broken, "", 0, "%v", err)}, "%s", summary))
-	for _, name := range always[len(r.Checks):] {
+// stop fails a check with err, and skips those that come after it.
+func (r *Report) stop(check string, err error, summary, reason string) {
+	r.add(checked(check, []Finding{finding(Broken, "", 0, "%v", err)}, "%s", summary))
+	for _, name := range always[slices.Index(always, check)+1:] {
 		r.add(skipped(name, reason))
 	}
 }

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"iter"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"sandpaper/collect"
 	"sandpaper/internal/cell"
 	"sandpaper/internal/evidence"
 	"sandpaper/internal/store"
@@ -100,8 +102,10 @@ func (s *suspect) compareOwn(original []byte) []Finding {
 
 // original looks for the recorded bytes: in the file's own content, in git, and in the other runs.
 func (s *suspect) original() ([]byte, bool) {
+	const mostCommits = 200 // that are looked through
 	own := slices.Values([][]byte{s.data, s.canonical(s.data)})
-	for _, copies := range []iter.Seq[[]byte]{own, committedVersions(s.run.Study.Dir, s.name), s.copiesInOtherRuns} {
+	committed := collect.CommittedVersions(filepath.Join(s.run.Study.Dir, filepath.FromSlash(s.name)), mostCommits)
+	for _, copies := range []iter.Seq[[]byte]{own, committed, s.copiesInOtherRuns} {
 		for data := range copies {
 			// The digest may have been recorded in a checkout with other line ends.
 			text, _ := cell.Text(s.name, data)

@@ -41,17 +41,17 @@ func Run(ctx context.Context, run *store.Run, mirror string) (*Report, error) {
 	}
 	report.add(digests)
 	// An edit may well make the input bad. The edit is then the news.
-	giveUp := func(err error) (*Report, error) {
+	giveUp := func(check string, err error) (*Report, error) {
 		if report.Failures() == nil {
 			return nil, err
 		}
-		report.stop(err, "cannot be checked", "not checked, because of the failure above")
+		report.stop(check, err, "cannot be checked", "not checked, because of the failure above")
 		return report, nil
 	}
 
 	analyzed, notes, err := recompute(run, raw)
 	if err != nil {
-		return giveUp(err)
+		return giveUp(tablesCheck, err)
 	}
 	report.Analyzed = analyzed
 	if report.Tables, err = analyzed.Results.Files(); err != nil {
@@ -61,13 +61,9 @@ func Run(ctx context.Context, run *store.Run, mirror string) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	consistent, err := checkEvidence(analyzed.Snapshot)
-	if err != nil {
-		return nil, err
-	}
-	report.add(tables, consistent, checkReplays(analyzed.Results))
+	report.add(tables, checkEvidence(analyzed.Snapshot), checkReplays(analyzed.Results))
 	if err := report.checkPaper(); err != nil {
-		return giveUp(err)
+		return giveUp(claimsCheck, err)
 	}
 	if mirror != "" {
 		reread, err := checkMirror(ctx, run, analyzed.Rows, mirror)

@@ -15,6 +15,7 @@ import (
 	"sandpaper/collect/internal/sandbox"
 	"sandpaper/collect/internal/sandbox/local"
 	"sandpaper/collect/internal/sandbox/rootfs"
+	"sandpaper/internal/method"
 	"sandpaper/internal/study"
 )
 
@@ -43,18 +44,18 @@ func (e engine) Prepare(_ context.Context, site *local.Site, options sandbox.Opt
 		"--chdir", "/", "--clearenv", "--new-session", "--die-with-parent", "--as-pid-1")
 
 	var files []*os.File
-	var outside []sandbox.Layer
+	var outside []method.Layer
 	for _, layer := range options.Layers {
 		switch layer {
-		case sandbox.Seccomp:
+		case method.Seccomp:
 			filter, err := openFilter(site)
 			if err != nil {
 				return local.Launch{}, err
 			}
 			program, files = program.With("--seccomp", "3"), []*os.File{filter}
-		case sandbox.CapDrop:
+		case method.CapDrop:
 			program = program.With("--cap-drop", "ALL")
-		case sandbox.NoNewPrivs: // always set
+		case method.NoNewPrivs: // always set
 		default:
 			// --unshare-user would not do for a user namespace: it maps root to root.
 			outside = append(outside, layer)
@@ -73,7 +74,7 @@ func (e engine) Describe(context.Context) sandbox.Description {
 	return sandbox.Description{
 		Configuration: "it has no defaults: new namespaces, a host name of its own, no network and no /sys",
 		Means:         "its own option, or setpriv, unshare and a cgroup around it",
-		Programs:      []sandbox.Program{{Path: e.Program[0], Version: e.version}},
+		Programs:      []study.Program{{Path: e.Program[0], Version: e.version}},
 	}
 }
 
@@ -85,7 +86,7 @@ func openFilter(site *local.Site) (*os.File, error) {
 	}
 	instructions, err := policy.Assemble()
 	if err != nil {
-		return nil, local.NoLayer(sandbox.Seccomp, err.Error())
+		return nil, local.NoLayer(method.Seccomp, err.Error())
 	}
 	raw, err := bpf.Assemble(instructions)
 	if err != nil {

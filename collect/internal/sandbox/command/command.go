@@ -18,6 +18,7 @@ import (
 
 	"sandpaper/collect/internal/sandbox"
 	"sandpaper/collect/internal/sandbox/product"
+	"sandpaper/internal/method"
 	"sandpaper/internal/study"
 )
 
@@ -44,7 +45,6 @@ type box struct {
 	env      []string
 
 	scratch  string // holds a copy of the probe, if one was needed
-	mayExist bool
 	resident *sandbox.Resident
 }
 
@@ -55,7 +55,7 @@ func (b *box) exec(ctx context.Context, line []string, args ...string) ([]byte, 
 	return sandbox.Exec(ctx, b.env, b.expand(line, args...)...)
 }
 
-func (b *box) Harden(layers []sandbox.Layer) error {
+func (b *box) Harden(layers []method.Layer) error {
 	for _, layer := range layers {
 		args, known := b.commands.Layers[string(layer)]
 		if !known {
@@ -66,11 +66,13 @@ func (b *box) Harden(layers []sandbox.Layer) error {
 	return nil
 }
 
+func (*box) Means() string { return "the arguments that study.toml gives for it" }
+
 func (b *box) Create(ctx context.Context) error {
 	if err := b.givePlainPath(); err != nil {
-		return err
+		_ = os.RemoveAll(b.scratch) // nothing was created, so Destroy will not be called
+		return &sandbox.Unusable{Reason: "the probe cannot be copied to a plain path", Detail: err.Error()}
 	}
-	b.mayExist = true
 	_, err := b.exec(ctx, b.commands.Create)
 	return err
 }
@@ -174,9 +176,6 @@ func (b *box) Destroy(ctx context.Context) error {
 	if b.resident != nil {
 		b.resident.Close()
 	}
-	var err error
-	if b.mayExist {
-		_, err = b.exec(ctx, b.commands.Destroy)
-	}
+	_, err := b.exec(ctx, b.commands.Destroy)
 	return errors.Join(err, os.RemoveAll(b.scratch))
 }

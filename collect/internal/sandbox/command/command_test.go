@@ -22,6 +22,7 @@ import (
 	"sandpaper/dev/probetest"
 	"sandpaper/dev/testkit"
 	"sandpaper/internal/cell"
+	"sandpaper/internal/method"
 	"sandpaper/internal/study"
 )
 
@@ -99,11 +100,11 @@ func TestBubblewrapExample(t *testing.T) {
 	if _, status := exercise(t, driver, options, "bubblewrap"); status.CapEff == 0 {
 		t.Error("root's sandbox has no capabilities, though none was dropped")
 	}
-	options.Layers = []sandbox.Layer{sandbox.CapDrop}
+	options.Layers = []method.Layer{method.CapDrop}
 	if _, status := exercise(t, driver, options, "bubblewrap"); status.CapEff != 0 {
 		t.Errorf("with cap-drop the capabilities are %x", status.CapEff)
 	}
-	options.Layers = []sandbox.Layer{sandbox.PidsMax}
+	options.Layers = []method.Layer{method.PidsMax}
 	if _, err := driver.Start(t.Context(), options); !errors.Is(err, sandbox.ErrNoLayer) {
 		t.Errorf("a layer without arguments gave %v", err)
 	}

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 
-	"sandpaper/collect/internal/sandbox"
 	"sandpaper/internal/method"
 	"sandpaper/internal/study"
 )
@@ -63,7 +62,7 @@ func validate(c study.Command) error {
 		errs = append(errs, s.validate())
 	}
 	for _, layer := range slices.Sorted(maps.Keys(c.Layers)) {
-		if !slices.Contains(method.Layers, sandbox.Layer(layer)) {
+		if !slices.Contains(method.Layers, method.Layer(layer)) {
 			errs = append(errs, fmt.Errorf("unknown layer %q: use one of %v", layer, method.Layers))
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"sandpaper/collect/internal/sandbox/local"
 	"sandpaper/collect/internal/sandbox/oci"
 	"sandpaper/collect/internal/sandbox/rootfs"
+	"sandpaper/internal/method"
 )
 
 // A frontEnd is a client, with the flags that bind it to one daemon or store.
@@ -68,20 +69,20 @@ func (e frontEnd) make(ctx context.Context, site *local.Site, command local.Prog
 	return id, err
 }
 
-func layerFlags(layers []sandbox.Layer) []string {
+func layerFlags(layers []method.Layer) []string {
 	var flags []string
 	for _, layer := range layers {
 		switch layer {
-		case sandbox.Seccomp, sandbox.UserNS: // the first is on by default
-		case sandbox.AppArmor:
+		case method.Seccomp, method.UserNS: // the first is on by default
+		case method.AppArmor:
 			flags = append(flags, "--security-opt=apparmor="+sandbox.AppArmorProfile())
-		case sandbox.SELinux:
+		case method.SELinux:
 			flags = append(flags, "--security-opt=label=type:"+strings.Split(sandbox.SELinuxLabel, ":")[2])
-		case sandbox.CapDrop:
+		case method.CapDrop:
 			flags = append(flags, "--cap-drop=ALL")
-		case sandbox.NoNewPrivs:
+		case method.NoNewPrivs:
 			flags = append(flags, "--security-opt=no-new-privileges")
-		case sandbox.PidsMax:
+		case method.PidsMax:
 			flags = append(flags, "--pids-limit="+strconv.Itoa(sandbox.PidsLimit))
 		}
 	}

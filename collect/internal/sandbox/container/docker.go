@@ -13,6 +13,7 @@ import (
 
 	"sandpaper/collect/internal/sandbox"
 	"sandpaper/collect/internal/sandbox/local"
+	"sandpaper/internal/method"
 	"sandpaper/internal/study"
 )
 
@@ -128,15 +129,15 @@ func (d docker) Describe(ctx context.Context) sandbox.Description {
 		description.Configuration += "; it has no default network"
 	}
 	if filepath.IsAbs(runtime.Path) {
-		description.Programs = []sandbox.Program{{Path: runtime.Path, Version: d.release}}
+		description.Programs = []study.Program{{Path: runtime.Path, Version: d.release}}
 	}
 	return description
 }
 
 func (d docker) Prepare(ctx context.Context, site *local.Site, options sandbox.Options) (local.Launch, error) {
 	remaps := slices.Contains(d.daemon.SecurityOptions, "name=userns") || slices.Contains(d.daemon.SecurityOptions, "name=rootless")
-	if slices.Contains(options.Layers, sandbox.UserNS) && !remaps {
-		return local.Launch{}, local.NoLayer(sandbox.UserNS, "only the daemon can turn it on, with --userns-remap")
+	if slices.Contains(options.Layers, method.UserNS) && !remaps {
+		return local.Launch{}, local.NoLayer(method.UserNS, "only the daemon can turn it on, with --userns-remap")
 	}
 	return d.prepare(ctx, site, options)
 }

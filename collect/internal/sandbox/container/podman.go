@@ -12,6 +12,7 @@ import (
 	"sandpaper/collect/internal/sandbox"
 	"sandpaper/collect/internal/sandbox/local"
 	"sandpaper/collect/internal/sandbox/oci"
+	"sandpaper/internal/method"
 	"sandpaper/internal/study"
 )
 
@@ -46,7 +47,7 @@ func (p podman) Prepare(ctx context.Context, site *local.Site, options sandbox.O
 	}
 	if local.Root() {
 		engine.Flags = append(engine.Flags, "--cgroup-parent=/"+site.ID)
-		if slices.Contains(options.Layers, sandbox.UserNS) { // anyone else is in one already
+		if slices.Contains(options.Layers, method.UserNS) { // anyone else is in one already
 			ids := fmt.Sprintf("0:%d:%d", local.UnprivilegedID, local.IDRange)
 			engine.Flags = append(engine.Flags, "--uidmap="+ids, "--gidmap="+ids)
 		}
@@ -69,7 +70,7 @@ func (p podman) Describe(context.Context) sandbox.Description {
 	return sandbox.Description{
 		Configuration: "no network, and the vfs storage driver",
 		Means:         "an option of podman create",
-		Programs:      []sandbox.Program{{Path: p.Program[0], Version: p.version}, p.runtime.File()},
+		Programs:      []study.Program{{Path: p.Program[0], Version: p.version}, p.runtime.File()},
 	}
 }
 

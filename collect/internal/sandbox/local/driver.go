@@ -52,14 +52,6 @@ func (find Driver) Start(ctx context.Context, options sandbox.Options) (sandbox.
 	return Start(ctx, engine, options)
 }
 
-// Describe implements [sandbox.Describer].
-func (find Driver) Describe(ctx context.Context) (description sandbox.Description) {
-	if engine, err := find(ctx); err == nil {
-		description = engine.Describe(ctx)
-	}
-	return description
-}
-
 // A Launch says how to start an engine at a site.
 type Launch struct {
 	// Command stays in the foreground, and its standard streams lead to the probe.
@@ -88,7 +80,7 @@ func Start(ctx context.Context, engine Engine, options sandbox.Options) (sandbox
 	if err != nil {
 		return nil, errors.Join(err, site.remove())
 	}
-	box := &running{Resident: resident, version: launch.Version}
+	box := &running{Resident: resident, Describer: engine, version: launch.Version}
 	box.parts, box.unfound = launch.Processes(ctx, resident.PID())
 	// Listed now, because a launcher that has died has no descendants, and killed
 	// first, because a daemon waits for ever on an engine that has hung.
@@ -109,6 +101,7 @@ func Start(ctx context.Context, engine Engine, options sandbox.Options) (sandbox
 
 type running struct {
 	*sandbox.Resident
+	sandbox.Describer
 	version string
 	parts   []sandbox.Process
 	unfound error

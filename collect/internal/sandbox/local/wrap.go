@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"sandpaper/collect/internal/sandbox"
+	"sandpaper/internal/method"
 )
 
 // A user namespace that root asks for maps to this range of the host's ids. It
@@ -18,21 +19,21 @@ const (
 )
 
 // NoLayer returns the error for a layer that cannot be asked for.
-func NoLayer(layer sandbox.Layer, why string) error {
+func NoLayer(layer method.Layer, why string) error {
 	return fmt.Errorf("%w: %s: %s", sandbox.ErrNoLayer, layer, why)
 }
 
 // admit refuses layers that are unknown, or that would fail through no fault
 // of the engine. Such a failure must not be read as the engine's.
-func (s *Site) admit(layers []sandbox.Layer) error {
+func (s *Site) admit(layers []method.Layer) error {
 	for _, layer := range layers {
 		switch layer {
-		case sandbox.Seccomp, sandbox.AppArmor, sandbox.SELinux, sandbox.CapDrop, sandbox.NoNewPrivs:
-		case sandbox.PidsMax:
+		case method.Seccomp, method.AppArmor, method.SELinux, method.CapDrop, method.NoNewPrivs:
+		case method.PidsMax:
 			if !Root() {
 				return NoLayer(layer, "making a cgroup needs root")
 			}
-		case sandbox.UserNS:
+		case method.UserNS:
 			if Root() && !passable(filepath.Dir(s.Dir)) {
 				return NoLayer(layer, "TMPDIR is closed to other users")
 			}
@@ -52,17 +53,17 @@ func passable(dir string) bool {
 // replaces itself with the next, so the process that starts is the engine.
 // Seccomp is left to the caller. In a user namespace the engine keeps the groups
 // that own devices.
-func (s *Site) Wrap(engine Program, layers []sandbox.Layer, devices ...string) (Program, error) {
-	has := func(layer sandbox.Layer) bool { return slices.Contains(layers, layer) }
+func (s *Site) Wrap(engine Program, layers []method.Layer, devices ...string) (Program, error) {
+	has := func(layer method.Layer) bool { return slices.Contains(layers, layer) }
 	var chain []Program
-	if has(sandbox.PidsMax) {
+	if has(method.PidsMax) {
 		enclose, err := s.enclose()
 		if err != nil {
-			return nil, NoLayer(sandbox.PidsMax, err.Error())
+			return nil, NoLayer(method.PidsMax, err.Error())
 		}
 		chain = append(chain, enclose)
 	}
-	if has(sandbox.UserNS) {
+	if has(method.UserNS) {
 		if Root() {
 			chain = append(chain, giveUpRoot(devices))
 		}
@@ -70,19 +71,19 @@ func (s *Site) Wrap(engine Program, layers []sandbox.Layer, devices ...string) (
 	}
 
 	var options []string
-	if has(sandbox.CapDrop) {
-		if !Root() && !has(sandbox.UserNS) {
-			return nil, NoLayer(sandbox.CapDrop, "emptying the bounding set needs root")
+	if has(method.CapDrop) {
+		if !Root() && !has(method.UserNS) {
+			return nil, NoLayer(method.CapDrop, "emptying the bounding set needs root")
 		}
 		options = append(options, "--bounding-set=-all", "--inh-caps=-all")
 	}
-	if has(sandbox.NoNewPrivs) {
+	if has(method.NoNewPrivs) {
 		options = append(options, "--no-new-privs")
 	}
-	if has(sandbox.AppArmor) {
+	if has(method.AppArmor) {
 		options = append(options, "--apparmor-profile="+sandbox.AppArmorProfile())
 	}
-	if has(sandbox.SELinux) {
+	if has(method.SELinux) {
 		options = append(options, "--selinux-label="+sandbox.SELinuxLabel)
 	}
 	if len(options) > 0 {

@@ -24,22 +24,16 @@ const install = "npm install --global microsandbox@0.5.7"
 // oldest is the first release with "msb copy".
 var oldest = semver.MustParse("0.5.3")
 
-type driver struct{ product.Driver }
-
-func (driver) Describe(context.Context) sandbox.Description {
-	return sandbox.Description{Means: "the properties of a systemd service that runs msb create"}
-}
-
 // New returns the driver for a subject with an image.
 func New(settings study.Driver) (sandbox.Driver, error) {
 	if settings.Image == "" || strings.HasPrefix(settings.Image, "-") {
 		return nil, errors.New("the microsandbox driver needs image: an OCI image's name, or a root folder's absolute path")
 	}
-	return driver{func(ctx context.Context, own *product.Identity) (_ product.Instance, err error) {
+	return product.Driver(func(ctx context.Context, own *product.Identity) (_ product.Instance, err error) {
 		v := &vm{program: cmp.Or(settings.Program, "msb"), image: settings.Image, name: own.Name}
 		v.version, err = v.release(ctx)
 		return v, err
-	}}, nil
+	}), nil
 }
 
 type vm struct {

@@ -7,13 +7,14 @@ import (
 
 	"sandpaper/collect/internal/sandbox"
 	"sandpaper/collect/internal/sandbox/systemd"
+	"sandpaper/internal/method"
 )
 
 // Harden has "msb create" run as a systemd service with the
 // layers on. msb has no options for them, but its VMM inherits them from
 // that command. systemd hands msb's home to the service's user, which is a
 // change to the host: so this is done only in the lab.
-func (v *vm) Harden(layers []sandbox.Layer) error {
+func (v *vm) Harden(layers []method.Layer) error {
 	state, managed := strings.CutPrefix(os.Getenv("MSB_HOME"), "/var/lib/")
 	if _, err := os.Stat(systemd.LabMark); err != nil || !managed {
 		return fmt.Errorf("%w: msb has no option for %s, and is made a service only in the lab", sandbox.ErrNoLayer, layers[0])
@@ -29,3 +30,5 @@ func (v *vm) Harden(layers []sandbox.Layer) error {
 	v.service = append(words, "--")
 	return nil
 }
+
+func (*vm) Means() string { return "the properties of a systemd service that runs msb create" }

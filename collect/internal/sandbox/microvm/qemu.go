@@ -11,6 +11,7 @@ import (
 
 	"sandpaper/collect/internal/sandbox"
 	"sandpaper/collect/internal/sandbox/local"
+	"sandpaper/internal/method"
 	"sandpaper/internal/study"
 )
 
@@ -83,7 +84,7 @@ func (q qemu) Prepare(ctx context.Context, site *local.Site, options sandbox.Opt
 		"-nodefaults", "-no-user-config", "-display", "none", "-nic", "none", "-serial", "stdio", "-no-reboot",
 		"-kernel", site.Path(kernelFile), "-initrd", site.Path(initramfsFile), "-append", commandLine(kernelOptions),
 	}
-	if slices.Contains(options.Layers, sandbox.Seccomp) {
+	if slices.Contains(options.Layers, method.Seccomp) {
 		args = append(args, "-sandbox", "on")
 	}
 	q.version += ", " + strings.ToUpper(string(*q.accelerator))

@@ -11,6 +11,7 @@ import (
 	"sandpaper/collect/internal/sandbox"
 	"sandpaper/dev/probetest"
 	"sandpaper/dev/testkit"
+	"sandpaper/internal/method"
 )
 
 const standInScript = `#!/bin/sh
@@ -38,7 +39,7 @@ func standIn(t *testing.T, version, script string) string {
 // bootAndGreet checks that the driver reaches the probe in the guest, and names the monitor.
 func bootAndGreet(t *testing.T, driver sandbox.Driver, wantVersion string) {
 	t.Helper()
-	box, err := driver.Start(t.Context(), sandbox.Options{Probe: probetest.Build(t), Layers: []sandbox.Layer{sandbox.NoNewPrivs}})
+	box, err := driver.Start(t.Context(), sandbox.Options{Probe: probetest.Build(t), Layers: []method.Layer{method.NoNewPrivs}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,6 +13,7 @@ import (
 	"sandpaper/collect/internal/sandbox"
 	"sandpaper/collect/internal/sandbox/local"
 	"sandpaper/collect/internal/sandbox/rootfs"
+	"sandpaper/internal/method"
 )
 
 // writeBundle starts from the runtime's own "spec" command, so that what is
@@ -59,28 +60,28 @@ func (r Runtime) writeBundle(ctx context.Context, site *local.Site, options sand
 	return rootfs.WritePublic(path, text)
 }
 
-func harden(spec *specs.Spec, layer sandbox.Layer) {
+func harden(spec *specs.Spec, layer method.Layer) {
 	switch layer {
-	case sandbox.Seccomp:
+	case method.Seccomp:
 		spec.Linux.Seccomp = &specs.LinuxSeccomp{
 			DefaultAction: specs.ActAllow,
 			Syscalls:      []specs.LinuxSyscall{{Names: sandbox.DeniedSyscalls(), Action: specs.ActErrno}},
 		}
-	case sandbox.AppArmor:
+	case method.AppArmor:
 		spec.Process.ApparmorProfile = sandbox.AppArmorProfile()
-	case sandbox.SELinux:
+	case method.SELinux:
 		spec.Process.SelinuxLabel = sandbox.SELinuxLabel
-	case sandbox.UserNS:
+	case method.UserNS:
 		if local.Root() { // anyone else is in one already
 			addNamespace(spec.Linux, specs.UserNamespace)
 			ids := []specs.LinuxIDMapping{{HostID: local.UnprivilegedID, Size: local.IDRange}}
 			spec.Linux.UIDMappings, spec.Linux.GIDMappings = ids, ids
 		}
-	case sandbox.CapDrop:
+	case method.CapDrop:
 		spec.Process.Capabilities = &specs.LinuxCapabilities{}
-	case sandbox.NoNewPrivs:
+	case method.NoNewPrivs:
 		spec.Process.NoNewPrivileges = true
-	case sandbox.PidsMax:
+	case method.PidsMax:
 		if spec.Linux.Resources == nil {
 			spec.Linux.Resources = &specs.LinuxResources{}
 		}

@@ -17,6 +17,7 @@ import (
 
 	"sandpaper/collect/internal/sandbox"
 	"sandpaper/collect/internal/sandbox/local"
+	"sandpaper/internal/method"
 	"sandpaper/internal/study"
 )
 
@@ -97,7 +98,7 @@ func (r Runtime) Prepare(ctx context.Context, site *local.Site, options sandbox.
 
 // Describe implements [local.Engine].
 func (r Runtime) Describe(context.Context) sandbox.Description {
-	description := sandbox.Description{Configuration: "the runtime's own spec, with no network", Means: "a field of config.json", Programs: []sandbox.Program{r.File()}}
+	description := sandbox.Description{Configuration: "the runtime's own spec, with no network", Means: "a field of config.json", Programs: []study.Program{r.File()}}
 	if !local.Root() {
 		description.Configuration = "the runtime's own rootless spec, with no network"
 	}
@@ -105,16 +106,16 @@ func (r Runtime) Describe(context.Context) sandbox.Description {
 }
 
 // File returns the runtime as a program whose digest is recorded.
-func (r Runtime) File() sandbox.Program {
-	return sandbox.Program{Path: r.Program[0], Version: strings.TrimPrefix(r.Version, r.Name+" ")}
+func (r Runtime) File() study.Program {
+	return study.Program{Path: r.Program[0], Version: strings.TrimPrefix(r.Version, r.Name+" ")}
 }
 
-func gVisorFlags(layers []sandbox.Layer) []string {
+func gVisorFlags(layers []method.Layer) []string {
 	flags := []string{"--network=none"}
 	if !local.Root() {
 		flags = append(flags, "--rootless", "--ignore-cgroups")
 	}
-	if slices.Contains(layers, sandbox.Seccomp) {
+	if slices.Contains(layers, method.Seccomp) {
 		flags = append(flags, "--oci-seccomp")
 	}
 	return flags

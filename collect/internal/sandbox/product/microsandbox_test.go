@@ -19,6 +19,7 @@ import (
 	"sandpaper/collect/internal/sandbox"
 	"sandpaper/collect/internal/sandbox/microsandbox"
 	"sandpaper/collect/internal/sandbox/product"
+	"sandpaper/internal/method"
 	"sandpaper/internal/study"
 )
 
@@ -204,7 +205,7 @@ func TestMicrosandboxIsTooOld(t *testing.T) {
 
 func TestMicrosandboxIsMadeNoServiceOutsideTheLab(t *testing.T) {
 	h := newMSB(t)
-	if _, err := h.driver.Start(t.Context(), sandbox.Options{Layers: []sandbox.Layer{sandbox.CapDrop}}); !errors.Is(err, sandbox.ErrNoLayer) {
+	if _, err := h.driver.Start(t.Context(), sandbox.Options{Layers: []method.Layer{method.CapDrop}}); !errors.Is(err, sandbox.ErrNoLayer) {
 		t.Errorf("got %v, want ErrNoLayer", err)
 	}
 	h.wantOnlyBystander()

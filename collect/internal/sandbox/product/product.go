@@ -20,6 +20,8 @@ import (
 
 	"sandpaper/collect/guest"
 	"sandpaper/collect/internal/sandbox"
+	"sandpaper/internal/method"
+	"sandpaper/internal/plain"
 )
 
 // GuestProbe is where the probe is put inside a sandbox.
@@ -54,7 +56,9 @@ type Instance interface {
 // A Hardener is an [Instance] that has a say over its engine's process.
 type Hardener interface {
 	// Harden is called before Create. Its error wraps [sandbox.ErrNoLayer].
-	Harden(layers []sandbox.Layer) error
+	Harden(layers []method.Layer) error
+	// Means says how it asks for them, for the record.
+	Means() string
 }
 
 // An Identity is what belongs to one sandbox.
@@ -186,6 +190,13 @@ func (g *guarded) Version(ctx context.Context) (string, error) {
 	return Excerpt(g.hide(version)), g.hideIn(err)
 }
 
+func (g *guarded) Describe(context.Context) (description sandbox.Description) {
+	if instance, ok := g.instance.(Hardener); ok {
+		description.Means = instance.Means()
+	}
+	return description
+}
+
 func (g *guarded) Stop() error {
 	if g.mayExist {
 		g.mayExist = false
@@ -205,5 +216,5 @@ func Excerpt(text string) string {
 	if len(text) > excerptSize {
 		text = text[:excerptSize] + "..."
 	}
-	return guest.Printable(text)
+	return plain.Squeeze(text)
 }

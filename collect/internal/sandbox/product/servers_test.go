@@ -22,6 +22,7 @@ import (
 	"sandpaper/collect/internal/sandbox"
 	"sandpaper/collect/internal/sandbox/e2b"
 	"sandpaper/dev/testkit"
+	"sandpaper/internal/method"
 	"sandpaper/internal/study"
 )
 
@@ -116,7 +117,7 @@ func TestFindsTheEngineAmongLookalikes(t *testing.T) {
 
 func TestLayersAreLeftUntried(t *testing.T) {
 	eachService(t, func(t *testing.T, s *service) {
-		_, err := s.driver.Start(t.Context(), sandbox.Options{Layers: []sandbox.Layer{sandbox.CapDrop}})
+		_, err := s.driver.Start(t.Context(), sandbox.Options{Layers: []method.Layer{method.CapDrop}})
 		if !errors.Is(err, sandbox.ErrNoLayer) || len(s.requests) > 0 {
 			t.Errorf("got %v after %d requests, want ErrNoLayer after none", err, len(s.requests))
 		}

@@ -23,6 +23,7 @@ import (
 	"sandpaper/dev/dockertest"
 	"sandpaper/dev/probetest"
 	"sandpaper/dev/testkit"
+	"sandpaper/internal/method"
 	"sandpaper/internal/study"
 )
 
@@ -118,7 +119,7 @@ func usable(t *testing.T, settings study.Driver) sandbox.Driver {
 	return driver
 }
 
-func (tr trial) start(t *testing.T, layers ...sandbox.Layer) (sandbox.Sandbox, []sandbox.Process) {
+func (tr trial) start(t *testing.T, layers ...method.Layer) (sandbox.Sandbox, []sandbox.Process) {
 	t.Helper()
 	seen := watch(t)
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
@@ -192,14 +193,14 @@ func (tr trial) runs(t *testing.T) {
 
 func (tr trial) hardened(t *testing.T) {
 	testkit.Need(t, "root")
-	layers := []sandbox.Layer{sandbox.Seccomp, sandbox.CapDrop, sandbox.NoNewPrivs, sandbox.PidsMax}
+	layers := []method.Layer{method.Seccomp, method.CapDrop, method.NoNewPrivs, method.PidsMax}
 	if tr.settings.Kind == "docker" {
-		_, err := tr.driver.Start(t.Context(), sandbox.Options{Probe: tr.probe, Layers: []sandbox.Layer{sandbox.UserNS}})
+		_, err := tr.driver.Start(t.Context(), sandbox.Options{Probe: tr.probe, Layers: []method.Layer{method.UserNS}})
 		if !errors.Is(err, sandbox.ErrNoLayer) {
 			t.Errorf("asking a container for a user namespace: %v", err)
 		}
 	} else {
-		layers = append(layers, sandbox.UserNS)
+		layers = append(layers, method.UserNS)
 	}
 	box, processes := tr.start(t, layers...)
 	hello(t, box)
@@ -209,7 +210,7 @@ func (tr trial) hardened(t *testing.T) {
 	want := []string{"Seccomp:\t2", "NoNewPrivs:\t1"}
 	if processes[0].Role != "Sentry" { // which chooses its own capabilities and user
 		want = append(want, "CapEff:\t0000000000000000")
-		if slices.Contains(layers, sandbox.UserNS) {
+		if slices.Contains(layers, method.UserNS) {
 			want = append(want, fmt.Sprintf("Uid:\t%d", local.UnprivilegedID))
 		}
 	}

@@ -12,23 +12,24 @@ import (
 	"strconv"
 	"strings"
 
-	"sandpaper/collect/guest"
 	"sandpaper/collect/internal/sandbox"
+	"sandpaper/internal/method"
+	"sandpaper/internal/plain"
 )
 
 // Properties returns the settings that turn the layers on, each as "Key=value".
-func Properties(layers []sandbox.Layer) []string {
+func Properties(layers []method.Layer) []string {
 	var properties []string
 	for _, layer := range layers {
-		properties = append(properties, map[sandbox.Layer][]string{
+		properties = append(properties, map[method.Layer][]string{
 			// Nothing that an engine could need: the question is whether a filter stacks, not which.
-			sandbox.Seccomp:    {"SystemCallFilter=~@obsolete @reboot @swap", "SystemCallErrorNumber=EPERM"},
-			sandbox.AppArmor:   {"AppArmorProfile=" + sandbox.AppArmorProfile()},
-			sandbox.SELinux:    {"SELinuxContext=" + sandbox.SELinuxLabel},
-			sandbox.UserNS:     {"PrivateUsers=yes", "User=nobody", "SupplementaryGroups=kvm"},
-			sandbox.CapDrop:    {"CapabilityBoundingSet="},
-			sandbox.NoNewPrivs: {"NoNewPrivileges=yes"},
-			sandbox.PidsMax:    {"TasksMax=" + strconv.Itoa(sandbox.PidsLimit)},
+			method.Seccomp:    {"SystemCallFilter=~@obsolete @reboot @swap", "SystemCallErrorNumber=EPERM"},
+			method.AppArmor:   {"AppArmorProfile=" + sandbox.AppArmorProfile()},
+			method.SELinux:    {"SELinuxContext=" + sandbox.SELinuxLabel},
+			method.UserNS:     {"PrivateUsers=yes", "User=nobody", "SupplementaryGroups=kvm"},
+			method.CapDrop:    {"CapabilityBoundingSet="},
+			method.NoNewPrivs: {"NoNewPrivileges=yes"},
+			method.PidsMax:    {"TasksMax=" + strconv.Itoa(sandbox.PidsLimit)},
 		}[layer]...)
 	}
 	return properties
@@ -80,7 +81,7 @@ func (u *Unit) Down(ctx context.Context) bool {
 
 func (u *Unit) systemctl(ctx context.Context, args ...string) error {
 	if output, err := exec.CommandContext(ctx, u.control, args...).CombinedOutput(); err != nil {
-		return fmt.Errorf("systemctl %s: %w: %s", args[0], errors.Join(err, ctx.Err()), guest.Printable(string(output)))
+		return fmt.Errorf("systemctl %s: %w: %s", args[0], errors.Join(err, ctx.Err()), plain.Squeeze(string(output)))
 	}
 	return nil
 }

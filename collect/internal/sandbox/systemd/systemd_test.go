@@ -5,14 +5,13 @@ import (
 	"path/filepath"
 	"testing"
 
-	"sandpaper/collect/internal/sandbox"
 	"sandpaper/dev/testkit"
 	"sandpaper/internal/method"
 )
 
 func TestEveryLayerHasProperties(t *testing.T) {
 	for _, layer := range method.Layers {
-		if len(Properties([]sandbox.Layer{layer})) == 0 {
+		if len(Properties([]method.Layer{layer})) == 0 {
 			t.Errorf("%s has none", layer)
 		}
 	}
@@ -28,7 +27,7 @@ func TestOnlyTheLabsUnitsAreChanged(t *testing.T) {
 func TestADropInComesAndGoes(t *testing.T) {
 	testkit.Need(t, "true")
 	unit := &Unit{name: "product.service", dropIn: filepath.Join(t.TempDir(), "d", "sandpaper.conf"), control: "true"}
-	err := unit.Configure(t.Context(), Properties([]sandbox.Layer{sandbox.NoNewPrivs, sandbox.PidsMax}))
+	err := unit.Configure(t.Context(), Properties([]method.Layer{method.NoNewPrivs, method.PidsMax}))
 	if text, _ := os.ReadFile(unit.dropIn); err != nil || string(text) != "[Service]\nRestart=no\nNoNewPrivileges=yes\nTasksMax=1024\n" {
 		t.Errorf("got %q, %v", text, err)
 	}

@@ -4,9 +4,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"html"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -44,7 +46,18 @@ func Poppler(t *testing.T, pdf []byte, program string, args ...string) string {
 // Text returns a PDF's text in the order in which it is drawn, with single spaces.
 func Text(t *testing.T, pdf []byte) string {
 	t.Helper()
-	return strings.Join(strings.Fields(Poppler(t, pdf, "pdftotext", "-raw", "FILE", "-")), " ")
+	var (
+		text   strings.Builder
+		before Word
+	)
+	for _, word := range slices.Concat(Words(t, pdf)...) {
+		if touches := math.Abs(word.Left-before.Right) < 0.5 && word.Top < before.Bottom; !touches { // poppler parts a word where its font changes
+			text.WriteByte(' ')
+		}
+		text.WriteString(word.Text)
+		before = word
+	}
+	return strings.Join(strings.Fields(text.String()), " ")
 }
 
 // Word is a word and its box, in points from the top left corner of the page.

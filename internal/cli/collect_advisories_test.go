@@ -26,6 +26,7 @@ func init() {
 			_, _ = w.Write(reply)
 		}))
 		ts.Defer(server.Close)
+		ts.Setenv("NVD_API_URL", server.URL) // so that a key is sent, which shortens the pauses between requests
 		rules, _, found := strings.Cut(ts.ReadFile(study.ConfigFile), "[services]")
 		if !found {
 			ts.Fatalf("%s has no [services]", study.ConfigFile)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -116,13 +117,15 @@ func (d Diagnosis) Print(w io.Writer) error {
 	return table.Flush()
 }
 
-// advice says what is missing, and the command that installs it.
+// advice says what is missing, and how to install it.
 func (r Readiness) advice() string {
 	switch {
 	case r.Ready:
 		return "-"
 	case r.Install == "":
 		return r.Missing
+	case strings.HasPrefix(r.Install, "https://"):
+		return fmt.Sprintf("%s; download a release from %s", r.Missing, r.Install)
 	}
 	return fmt.Sprintf("%s; run: %s", r.Missing, r.Install)
 }

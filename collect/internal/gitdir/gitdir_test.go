@@ -43,7 +43,9 @@ func open(t *testing.T, dir string) *Repo {
 
 // edited has versions of a file that are alike enough for git to store as deltas.
 func edited(t testing.TB) *gittest.Repo {
-	editOnce.Do(func() {
+	editing.Lock()
+	defer editing.Unlock()
+	if len(editedFiles) == 0 { // not a Once, which would leave it empty for all after a test that skips
 		dir := os.DirFS(edit(gittest.New(t, t.TempDir())).Dir)
 		must(0, fs.WalkDir(dir, ".", func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
@@ -51,14 +53,14 @@ func edited(t testing.TB) *gittest.Repo {
 			}
 			return err
 		}))
-	})
+	}
 	dir := t.TempDir()
 	must(0, os.CopyFS(dir, editedFiles))
 	return gittest.New(t, dir)
 }
 
 var (
-	editOnce    sync.Once
+	editing     sync.Mutex
 	editedFiles = fstest.MapFS{}
 )
 

@@ -13,7 +13,7 @@ import (
 	"sandpaper/collect/internal/sandbox"
 )
 
-const installProbe = "CGO_ENABLED=0 go install ./cmd/... (in the checkout)"
+const installProbe = "CGO_ENABLED=0 go install ./cmd/... # in the checkout"
 
 // FindProbe returns the path of sandprobe, which it looks for beside this program
 // and then on PATH. Its error is a [*sandbox.Unusable].

@@ -184,7 +184,7 @@ var (
 type Unusable struct {
 	Reason  string // such as "runc is not installed". It is stored, so it quotes no program or server.
 	Detail  string // what one of those said; it is only shown
-	Install string // the command that would mend it, if there is one
+	Install string // the command that would mend it, or the address of the releases of what no package holds
 }
 
 // IsUnusable reports whether err is or wraps an [*Unusable].

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"sandpaper/analyze"
 	"sandpaper/internal/cell"
 	"sandpaper/internal/cli/stage"
@@ -129,13 +131,22 @@ func choose(run *store.Run, in analyze.Input, shipped *result.Set, argument stri
 	}
 	at := slices.IndexFunc(releases, func(tag string) bool { return strings.EqualFold(tag, release) || strings.EqualFold(tag, "v"+release) })
 	if at < 0 {
-		latest := slices.Clone(releases)
-		slices.Reverse(latest) // of two that are as near, the newer is meant
-		return subject, fmt.Errorf("%s: run %s knows no release %q of the engine %s%s\nIts releases go from %s to %s, as of %s",
-			argument, run.Name, release, subject.Engine, fault.Hint(release, latest), releases[0], latest[0], run.AsOf)
+		return subject, fmt.Errorf("%s: run %s knows no release %q of the engine %s%s\nAfter @ comes a release of the engine. Those go from %s to %s, as of %s",
+			argument, run.Name, release, subject.Engine, fault.Hint(release, slips(release, releases)), releases[0], releases[len(releases)-1], run.AsOf)
 	}
 	subject.Release = releases[at]
 	return subject, nil
+}
+
+// slips returns the releases that differ from a number in one character, the newest first.
+// A product's own version is as like its engine's as a misspelt word is like the right one.
+func slips(number string, releases []string) (near []string) {
+	for _, tag := range slices.Backward(releases) {
+		if levenshtein.ComputeDistance(strings.TrimPrefix(number, "v"), strings.TrimPrefix(tag, "v")) == 1 {
+			near = append(near, tag)
+		}
+	}
+	return near
 }
 
 func (s *Subject) read(results *result.Set) {

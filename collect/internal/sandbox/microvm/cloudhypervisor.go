@@ -16,7 +16,7 @@ import (
 	"sandpaper/internal/study"
 )
 
-const installCloudHypervisor = "download a release from https://github.com/cloud-hypervisor/cloud-hypervisor/releases"
+const installCloudHypervisor = "https://github.com/cloud-hypervisor/cloud-hypervisor/releases"
 
 // NewCloudHypervisor returns a driver that boots a guest from the command line, with no API socket.
 func NewCloudHypervisor(settings study.Driver) (sandbox.Driver, error) {

@@ -11,7 +11,7 @@ import (
 	"sandpaper/internal/study"
 )
 
-const installFirecracker = "download a release from https://github.com/firecracker-microvm/firecracker/releases"
+const installFirecracker = "https://github.com/firecracker-microvm/firecracker/releases"
 
 // NewFirecracker returns a driver that boots a guest from a configuration file, with no API socket.
 func NewFirecracker(settings study.Driver) (sandbox.Driver, error) {

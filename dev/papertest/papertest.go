@@ -97,14 +97,13 @@ func (w *Writer) Figure(height vg.Length) doc.Figure {
 	name := fmt.Sprint("figure-", w.figures)
 	face := font.NewCache(liberation.Collection()).Lookup(font.Font{Typeface: "Liberation", Variant: "Sans"}, 9)
 	draw := func(c vg.Canvas) {
-		var disc, curve vg.Path
-		disc.Arc(vg.Point{X: 234, Y: height / 2}, height/3, 0, 2*math.Pi)
-		c.SetColor(color.NRGBA{R: 40, G: 90, B: 160, A: 128})
-		c.Fill(disc)
+		c.SetColor(color.NRGBA{R: 40, G: 90, B: 160, A: 255})
+		c.Fill(vg.Rectangle{Min: vg.Point{X: 200, Y: height / 3}, Max: vg.Point{X: 268, Y: height * 2 / 3}}.Path())
+		var curve vg.Path
 		curve.Move(vg.Point{X: 30, Y: 1})
-		curve.QuadTo(vg.Point{X: 100, Y: height}, vg.Point{X: 234, Y: height / 2})
+		curve.Line(vg.Point{X: 234, Y: height / 2})
 		curve.CubeTo(vg.Point{X: 300}, vg.Point{X: 400}, vg.Point{X: 467, Y: height - 1})
-		c.SetColor(nil)
+		c.SetColor(color.Black)
 		c.SetLineDash([]vg.Length{3, 2}, 0)
 		c.Stroke(curve)
 		c.Push()

@@ -33,12 +33,15 @@ func (b Bases) With(more ...Basis) Bases {
 	return b
 }
 
+// SomeRun stands for the name of any run in [Bases.Unnamed].
+const SomeRun = "an earlier run"
+
 // Unnamed returns the bases for a reader who does not know the runs by name, and goes by their dates.
 func (b Bases) Unnamed() Bases {
 	unnamed := slices.Clone(b)
 	for i := range unnamed {
 		if unnamed[i].InheritedFrom != "" {
-			unnamed[i].InheritedFrom = "an earlier run"
+			unnamed[i].InheritedFrom = SomeRun
 		}
 	}
 	return unnamed

@@ -3,6 +3,7 @@
 package doc
 
 import (
+	"fmt"
 	"strings"
 
 	"gonum.org/v1/plot/vg"
@@ -116,6 +117,19 @@ var whiteSpace = strings.NewReplacer("\n", " ", "\r", " ", "\t", " ")
 // OneLine puts a space for each tab and each end of a line.
 func OneLine(s string) string { return whiteSpace.Replace(strings.ReplaceAll(s, "\r\n", " ")) }
 
+// PercentEncode leaves only visible ASCII in an address, and none of the characters in unsafe.
+func PercentEncode(url, unsafe string) string {
+	var b strings.Builder
+	for _, c := range []byte(url) {
+		if c <= ' ' || c > '~' || strings.IndexByte(unsafe, c) >= 0 {
+			fmt.Fprintf(&b, "%%%02X", c)
+		} else {
+			b.WriteByte(c)
+		}
+	}
+	return b.String()
+}
+
 // Block is a Heading, Paragraph, List, Quotation, Listing, Table, Figure or Bibliography.
 type Block interface{ block() }
 
@@ -201,9 +215,9 @@ type Figure struct {
 type Drawing struct {
 	Name          string // the SVG is figures/<run>/<Name>.svg
 	Width, Height vg.Length
-	Tables        []string // the result tables that it shows
-	Draw          func(vg.Canvas)
-	Bitmap        *Bitmap // in place of Draw
+	Tables        []string        // the result tables that it shows
+	Draw          func(vg.Canvas) // with lines, cubic curves and text, in opaque colours and unshifted dashes
+	Bitmap        *Bitmap         // in place of Draw
 }
 
 // The formats of a Bitmap, as package image names them.

@@ -50,9 +50,7 @@ func newForm(p *doc.Paper, pages int, changes []string) Form {
 	}
 	authors := make([]string, len(p.Authors))
 	for i, author := range p.Authors {
-		if authors[i] = author.Name; author.Affiliation != "" {
-			authors[i] += " (" + author.Affiliation + ")"
-		}
+		authors[i] = author.String()
 	}
 	f := Form{Title: toASCII(title), Authors: toASCII(strings.Join(authors, ", "))}
 	// On the form, an indented line starts a paragraph.

@@ -15,8 +15,8 @@ const (
 	inconclusive = string(method.Inconclusive)
 	opaque       = string(method.Opaque)
 	unbounded    = string(method.Unbounded)
-	unmeasured   = "unmeasured"
-	rolling      = "rolling"
+	unmeasured   = string(method.Unmeasured)
+	rolling      = string(method.Rolling)
 )
 
 // largestAmount keeps the arithmetic of axes far from overflow.

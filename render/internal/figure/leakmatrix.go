@@ -1,5 +1,7 @@
 package figure
 
+import "sandpaper/internal/method"
+
 func drawLeakMatrix(s *sheet, in *input) {
 	probes, header := in.rows("leak-matrix"), in.columns("leak-matrix")
 	if len(probes) == 0 || len(header) < 2 {
@@ -29,7 +31,7 @@ func drawLeakMatrix(s *sheet, in *input) {
 		s.text(margin, y, nameType.shorten(subject, nameRoom), nameType)
 		for j, probe := range probes[:columns.shown] {
 			x := left + columns.pitch*float64(j)
-			s.reading(box{x, y - r.pitch/2, x + columns.pitch, y + r.pitch/2}.inset(0.5, 0.4), probe.text(subject))
+			s.reading(box{x, y - r.pitch/2, x + columns.pitch, y + r.pitch/2}.inset(0.5, 0.4), probe.cell(subject).Value.Word())
 		}
 		s.figureCell(rightEdge, y, totalRoom-2, in.find("leaks", "subject", subject).amount("leaks"))
 	}
@@ -37,24 +39,24 @@ func drawLeakMatrix(s *sheet, in *input) {
 	bottom := top + r.height() + 2
 	s.rule(bottom, ruleLine)
 
-	sample := func(word string) symbol {
+	sample := func(word method.Word) symbol {
 		return func(s *sheet, x, y, _ float64) { s.reading(box{x - 6, y - 4.5, x + 6, y + 4.5}, word) }
 	}
 	s.legend(left, bottom+11,
-		key{sample("leak"), "leak: shows the host’s value"}, key{sample("virtualized"), "virtualized"},
-		key{sample("unreadable"), "unreadable"}, key{sample(inconclusive), inconclusive})
+		key{sample(method.Leak), "leak: shows the host’s value"}, key{sample(method.Virtualized), "virtualized"},
+		key{sample(method.Unreadable), "unreadable"}, key{sample(method.Inconclusive), inconclusive})
 }
 
-func (s *sheet) reading(tile box, word string) {
+func (s *sheet) reading(tile box, word method.Word) {
 	x, y := tile.centre(), tile.middle()
 	switch word {
-	case "leak":
+	case method.Leak:
 		s.shade(tile, rust)
 		cross(white)(s, x, y, 2.9)
-	case "virtualized":
+	case method.Virtualized:
 		s.shade(tile, paleBlue)
 		filled(speck, blue)(s, x, y, 0)
-	case "unreadable":
+	case method.Unreadable:
 		s.shade(tile, mist)
 		filled(dash, slate)(s, x, y, 2.8)
 	default:

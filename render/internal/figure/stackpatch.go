@@ -1,5 +1,7 @@
 package figure
 
+import "sandpaper/internal/method"
+
 func drawStackPatch(s *sheet, in *input) {
 	pins := in.rows("pins")
 	if len(pins) == 0 {
@@ -11,7 +13,7 @@ func drawStackPatch(s *sheet, in *input) {
 		xTitle:  "Hardening layers that an operator cannot add (fewer is better)",
 		yTitle:  "Pin verdict",
 	}
-	for _, verdict := range []string{"current", "moderate", "frozen", opaque, inconclusive} {
+	for _, verdict := range []string{string(method.Current), string(method.Moderate), string(method.Frozen), opaque, inconclusive} {
 		c.bands = append(c.bands, band{name: verdict, title: verdict, symbol: standingOf(verdict).symbol})
 	}
 	for _, pin := range pins {

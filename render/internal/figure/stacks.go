@@ -2,14 +2,16 @@ package figure
 
 import (
 	"image/color"
+
+	"sandpaper/internal/method"
 )
 
 // The engine classes, as the subjects table spells them.
 const (
-	microVM         = "microvm"
-	userspaceKernel = "userspace-kernel"
-	container       = "container"
-	noSandbox       = "none"
+	microVM         = string(method.MicroVM)
+	userspaceKernel = string(method.UserspaceKernel)
+	container       = string(method.Container)
+	noSandbox       = string(method.None)
 )
 
 var engineClasses = [...]struct{ name, title string }{

@@ -65,11 +65,10 @@ func (m matrix) apply(p vg.Point) (x, y string) {
 }
 
 type svgState struct {
-	matrix     matrix
-	paint      color.NRGBA
-	pen        vg.Length
-	dashes     []vg.Length
-	dashOffset vg.Length
+	matrix matrix
+	paint  color.NRGBA
+	pen    vg.Length
+	dashes []vg.Length
 }
 
 // svgCanvas is a vg.Canvas that writes every point in page coordinates.
@@ -83,14 +82,9 @@ type svgCanvas struct {
 
 func (c *svgCanvas) SetLineWidth(w vg.Length) { c.pen = w }
 
-func (c *svgCanvas) SetLineDash(dashes []vg.Length, offset vg.Length) {
-	c.dashes, c.dashOffset = dashes, offset
-}
+func (c *svgCanvas) SetLineDash(dashes []vg.Length, _ vg.Length) { c.dashes = dashes }
 
 func (c *svgCanvas) SetColor(paint color.Color) {
-	if paint == nil {
-		paint = color.Black
-	}
 	c.paint, _ = color.NRGBAModel.Convert(paint).(color.NRGBA)
 }
 
@@ -132,9 +126,6 @@ func (c *svgCanvas) Stroke(p vg.Path) {
 			lengths[i] = number(length * scale)
 		}
 		fmt.Fprintf(&c.out, ` stroke-dasharray="%s"`, strings.Join(lengths, " "))
-		if c.dashOffset != 0 {
-			fmt.Fprintf(&c.out, ` stroke-dashoffset="%s"`, number(c.dashOffset*scale))
-		}
 	}
 	c.out.WriteString("/>\n")
 }
@@ -166,12 +157,7 @@ func (c *svgCanvas) DrawImage(vg.Rectangle, image.Image) {
 }
 
 func (c *svgCanvas) colour(attribute string) string {
-	p := c.paint
-	out := fmt.Sprintf(` %s="#%02x%02x%02x"`, attribute, p.R, p.G, p.B)
-	if p.A != 0xff {
-		out += fmt.Sprintf(` %s-opacity="%s"`, attribute, number(float64(p.A)/0xff))
-	}
-	return out
+	return fmt.Sprintf(` %s="#%02x%02x%02x"`, attribute, c.paint.R, c.paint.G, c.paint.B)
 }
 
 func (c *svgCanvas) pathData(p vg.Path) string {

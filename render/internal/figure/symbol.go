@@ -3,6 +3,8 @@ package figure
 import (
 	"image/color"
 
+	"sandpaper/internal/method"
+
 	"gonum.org/v1/plot/vg"
 )
 
@@ -119,14 +121,14 @@ var (
 )
 
 func standingOf(word string) standing {
-	switch word {
-	case "best", "current":
+	switch method.Word(word) {
+	case method.Best, method.Current:
 		return high
-	case "middle", "moderate":
+	case method.Middle, method.Moderate:
 		return between
-	case "worst", "frozen":
+	case method.Worst, method.Frozen:
 		return low
-	case unmeasured, opaque:
+	case method.Unmeasured, method.Opaque:
 		return unseen
 	default:
 		return doubtful

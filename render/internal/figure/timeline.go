@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sandpaper/internal/cell"
+	"sandpaper/internal/method"
 )
 
 var (
@@ -118,7 +119,7 @@ func (s *sheet) engineLanes(c calendar, h *history, cveLanes int) {
 	s.reach(y + laneHeight - 1)
 }
 
-func isEscape(e event) bool { return strings.EqualFold(e.detail, "escape") }
+func isEscape(e event) bool { return strings.EqualFold(e.detail, string(method.Escape)) }
 
 func cveMark(escape bool) symbol {
 	if escape {

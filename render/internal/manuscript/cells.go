@@ -19,7 +19,7 @@ type sign struct {
 	symbol string
 }
 
-var signs = []sign{{"best", "▲"}, {"middle", "◆"}, {"worst", "▼"}, {"unmeasured", "—"}, {"fails", "✗"}}
+var signs = []sign{{method.Best, "▲"}, {method.Middle, "◆"}, {method.Worst, "▼"}, {method.Unmeasured, "—"}, {method.Fails, "✗"}}
 
 // A cellSetter spells cells, and remembers the symbols that it will have to explain.
 type cellSetter struct {

@@ -1,7 +1,6 @@
 package manuscript
 
 import (
-	"slices"
 	"strings"
 
 	"sandpaper/internal/result"
@@ -14,14 +13,7 @@ func evidenceLine(evidence result.Bases) doc.Text {
 	if len(evidence) == 0 {
 		return nil
 	}
-	const someRun = "\x00"
-	evidence = slices.Clone(evidence)
-	for i := range evidence {
-		if evidence[i].InheritedFrom != "" {
-			evidence[i].InheritedFrom = someRun
-		}
-	}
-	return doc.Text{{Text: "Evidence: " + strings.ReplaceAll(evidence.String(), " from "+someRun, "") + "."}}
+	return doc.Text{{Text: "Evidence: " + strings.ReplaceAll(evidence.Unnamed().String(), " from "+result.SomeRun, "") + "."}}
 }
 
 // sources places a table that is filled in last, once all others have their numbers.

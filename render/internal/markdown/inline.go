@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
@@ -132,14 +131,4 @@ func backticks(s string, least int) string {
 }
 
 // destination percent-encodes what would end a link or an attribute.
-func destination(url string) string {
-	var b strings.Builder
-	for _, c := range []byte(url) {
-		if c <= ' ' || c > '~' || strings.IndexByte("()<>[]\\\"`|$", c) >= 0 {
-			fmt.Fprintf(&b, "%%%02X", c)
-		} else {
-			b.WriteByte(c)
-		}
-	}
-	return b.String()
-}
+func destination(url string) string { return doc.PercentEncode(url, "()<>[]\\\"`|$") }

@@ -21,7 +21,7 @@ func (f *file) picture(x, y typeset.Length, p typeset.Picture) {
 		f.fail(fmt.Errorf("the figure %s is empty", p.Drawing.Name))
 		return
 	}
-	c := &canvas{file: f, name: p.Drawing.Name, state: state{alpha: math.MaxUint8}}
+	c := &canvas{file: f, name: p.Drawing.Name}
 	c.Push()
 	f.op("re W n", x, y, p.Width, p.Height)
 	scale := float64(p.Width) / float64(length(p.Drawing.Width.Points()))
@@ -34,18 +34,12 @@ func (f *file) picture(x, y typeset.Length, p typeset.Picture) {
 	}
 }
 
-// canvas is a vg.Canvas on the current page.
+// canvas is a vg.Canvas on the current page. It draws lines and cubic curves, in opaque colours.
 type canvas struct {
-	file *file
-	name string
-	state
-	saved []state
-}
-
-// state is the part of the graphics state that the canvas must know.
-type state struct {
+	file      *file
+	name      string
 	lineWidth vg.Length
-	alpha     uint8
+	saved     []vg.Length // line widths
 }
 
 func (c *canvas) length(l vg.Length) typeset.Length {
@@ -70,27 +64,20 @@ func (c *canvas) SetLineWidth(width vg.Length) {
 	c.file.op("w", c.length(max(width, 0)))
 }
 
-func (c *canvas) SetLineDash(pattern []vg.Length, offset vg.Length) {
+func (c *canvas) SetLineDash(pattern []vg.Length, _ vg.Length) {
 	c.file.raw("[")
 	for _, dash := range pattern {
 		c.file.number(c.length(dash))
 	}
 	c.file.raw("]")
-	c.file.op("d", c.length(offset))
+	c.file.op("d", 0)
 }
 
 func (c *canvas) SetColor(ink color.Color) {
-	if ink == nil {
-		ink = color.Black
-	}
-	rgba := color.NRGBAModel.Convert(ink).(color.NRGBA)
+	rgb := color.NRGBAModel.Convert(ink).(color.NRGBA)
 	part := func(v uint8) typeset.Length { return (typeset.Length(v)*1000 + math.MaxUint8/2) / math.MaxUint8 }
-	c.file.op("rg", part(rgba.R), part(rgba.G), part(rgba.B))
-	c.file.op("RG", part(rgba.R), part(rgba.G), part(rgba.B))
-	if rgba.A != c.alpha {
-		c.alpha = rgba.A
-		c.file.then(func() { c.file.pdf.SetAlpha(float64(rgba.A)/math.MaxUint8, "Normal") })
-	}
+	c.file.op("rg", part(rgb.R), part(rgb.G), part(rgb.B))
+	c.file.op("RG", part(rgb.R), part(rgb.G), part(rgb.B))
 }
 
 func (c *canvas) transform(xx, xy, yx, yy float64, x, y typeset.Length) {
@@ -111,7 +98,7 @@ func (c *canvas) Translate(p vg.Point) { c.transform(1, 0, 0, 1, c.length(p.X), 
 func (c *canvas) Scale(x, y float64) { c.transform(x, 0, 0, y, 0, 0) }
 
 func (c *canvas) Push() {
-	c.saved = append(c.saved, c.state)
+	c.saved = append(c.saved, c.lineWidth)
 	c.file.op("q")
 }
 
@@ -120,7 +107,7 @@ func (c *canvas) Pop() {
 		c.file.fail(fmt.Errorf("the figure %s restores a state that it did not save", c.name))
 		return
 	}
-	c.state, c.saved = c.saved[len(c.saved)-1], c.saved[:len(c.saved)-1]
+	c.lineWidth, c.saved = c.saved[len(c.saved)-1], c.saved[:len(c.saved)-1]
 	c.file.op("Q")
 	c.file.font = typeset.Look{}
 }
@@ -137,50 +124,21 @@ func (c *canvas) paint(path vg.Path, operator string) {
 	if len(path) == 0 {
 		return
 	}
-	var at vg.Point
-	for i, part := range path {
-		lineTo := "l"
-		if i == 0 {
-			lineTo = "m"
-		}
+	for _, part := range path {
 		switch {
 		case part.Type == vg.MoveComp:
 			c.op("m", part.Pos)
 		case part.Type == vg.LineComp:
-			c.op(lineTo, part.Pos)
-		case part.Type == vg.ArcComp:
-			part.Pos = c.arc(part, lineTo)
-		case part.Type == vg.CurveComp && len(part.Control) == 1:
-			twice := part.Control[0].Scale(2)
-			c.op("c", at.Add(twice).Scale(1.0/3), part.Pos.Add(twice).Scale(1.0/3), part.Pos)
-		case part.Type == vg.CurveComp:
+			c.op("l", part.Pos)
+		case part.Type == vg.CurveComp && len(part.Control) == 2:
 			c.op("c", part.Control[0], part.Control[1], part.Pos)
 		case part.Type == vg.CloseComp:
 			c.op("h")
+		default:
+			c.file.fail(fmt.Errorf("the figure %s holds an arc or a quadratic curve: draw it with cubic curves", c.name))
 		}
-		at = part.Pos
 	}
 	c.op(operator)
-}
-
-// arc draws four Bézier curves, each a quarter turn at most, and returns where they end.
-func (c *canvas) arc(arc vg.PathComp, lineTo string) vg.Point {
-	const curves = 4
-	step := max(-2*math.Pi, min(arc.Angle, 2*math.Pi)) / curves
-	handle := vg.Length(4.0 / 3 * math.Tan(step/4))
-	on := func(i int) (point, tangent vg.Point) {
-		sin, cos := math.Sincos(arc.Start + float64(i)*step)
-		radius := vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}.Scale(arc.Radius)
-		return arc.Pos.Add(radius), vg.Point{X: -radius.Y, Y: radius.X}.Scale(handle)
-	}
-	from, leaving := on(0)
-	c.op(lineTo, from)
-	for i := 1; i <= curves; i++ {
-		to, arriving := on(i)
-		c.op("c", from.Add(leaving), to.Sub(arriving), to)
-		from, leaving = to, arriving
-	}
-	return from
 }
 
 func (c *canvas) FillString(face font.Face, at vg.Point, text string) {
@@ -189,11 +147,8 @@ func (c *canvas) FillString(face font.Face, at vg.Point, text string) {
 		return
 	}
 	family := fonts.Serif
-	switch face.Font.Variant {
-	case "Sans":
+	if face.Font.Variant == "Sans" {
 		family = fonts.Sans
-	case "Mono":
-		family = fonts.Mono
 	}
 	look := typeset.Look{
 		Face: family.Face(face.Font.Weight >= xfont.WeightSemiBold, face.Font.Style != xfont.StyleNormal),

@@ -106,25 +106,12 @@ func (f *file) draw(p typeset.Placed, links map[string]int) {
 func (f *file) link(x, baseline typeset.Length, run typeset.Run, links map[string]int) {
 	left, top, width, height := points(x), points(baseline-run.Size*4/5), points(run.Width), points(run.Size)
 	if run.URL != "" {
-		f.then(func() { f.pdf.LinkString(left, top, width, height, asciiURL(run.URL)) })
+		f.then(func() { f.pdf.LinkString(left, top, width, height, doc.PercentEncode(run.URL, "")) })
 	} else if link, ok := links[run.Target]; ok {
 		f.then(func() { f.pdf.Link(left, top, width, height, link) })
 	} else {
 		f.fail(fmt.Errorf("%q links to %q, which is not in the paper", run.Text, run.Target))
 	}
-}
-
-// asciiURL percent-encodes what a PDF's seven-bit addresses cannot hold.
-func asciiURL(url string) string {
-	var b strings.Builder
-	for _, c := range []byte(url) {
-		if c <= ' ' || c > '~' {
-			fmt.Fprintf(&b, "%%%02X", c)
-		} else {
-			b.WriteByte(c)
-		}
-	}
-	return b.String()
 }
 
 func (f *file) bookmark(anchor typeset.Anchor, y typeset.Length) {

@@ -132,6 +132,7 @@ func TestBrokenPapersAreRefused(t *testing.T) {
 	for want, block := range map[string]doc.Block{
 		"not in the paper": doc.Paragraph{Text: doc.Text{{Text: "there", Target: "nowhere"}}},
 		"NaN":              doc.Figure{Drawing: doc.Drawing{Width: 9, Height: 9, Draw: notANumber}},
+		"an arc":           doc.Figure{Drawing: doc.Drawing{Width: 9, Height: 9, Draw: func(c vg.Canvas) { c.Fill(vg.Path{{Type: vg.ArcComp}}) }}},
 		"is empty":         doc.Figure{},
 	} {
 		if _, err := pdf.Render(papertest.Paper(block)); err == nil || !strings.Contains(err.Error(), want) {

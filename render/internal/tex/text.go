@@ -155,18 +155,7 @@ func (w *writer) escape(text string) string {
 
 // address writes a URL so that it survives inside another command's argument.
 func address(url string) string {
-	var b strings.Builder
-	for _, c := range []byte(url) {
-		switch {
-		case c <= ' ' || c > '~' || strings.IndexByte(`\{}^$"`, c) >= 0:
-			fmt.Fprintf(&b, `\%%%02X`, c)
-		case strings.IndexByte("%#&", c) >= 0:
-			b.WriteString(`\` + string(c))
-		default:
-			b.WriteByte(c)
-		}
-	}
-	return b.String()
+	return strings.NewReplacer("%", `\%`, "#", `\#`, "&", `\&`).Replace(doc.PercentEncode(url, `\{}^$"`))
 }
 
 func label(id string) string {

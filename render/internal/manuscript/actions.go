@@ -67,7 +67,7 @@ func (e *expander) url() printed {
 	if e.Title.URL == "" {
 		return nil
 	}
-	return printed{{Text: e.Title.URL, URL: e.Title.URL}}
+	return printed{{Text: e.Title.URL, URL: encoded(e.Title.URL)}}
 }
 
 // fill replaces each * of the patterns with the next argument, or else the last.

@@ -3,7 +3,6 @@ package manuscript
 import (
 	"bytes"
 	"html"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -254,25 +253,13 @@ func (b *builder) resolve(what insert, offset int) doc.Text {
 	return text
 }
 
-// plain fills in the tokens of text that has no styles: code, an address or an id.
+// plain fills in the tokens of text that has no styles: code, a printed address or an id.
 func (b *builder) plain(source string, offset int) string {
-	filled := token().ReplaceAllStringFunc(source, func(m string) string { return b.resolve(b.insertAt([]byte(m)), offset).String() })
+	filled := b.filled(source, offset)
 	b.drawable(oneLine(filled), offset)
 	return norm.NFC.String(filled)
 }
 
-func (in *inliner) link(node ast.Node, destination string, span doc.Span) doc.Span {
-	offset := offsetOf(node)
-	address := in.plain(destination, offset)
-	if id, ok := strings.CutPrefix(address, "#"); ok {
-		span.Target = in.target("section:"+id, offset).id
-	} else if span.URL = address; !isWebAddress(address) && !strings.HasPrefix(address, "mailto:") {
-		in.refuse(offset, "%q cannot be followed from a PDF: link to an https:// address or to a section's #id", address)
-	}
-	return span
-}
-
-func isWebAddress(address string) bool {
-	u, err := url.Parse(address)
-	return err == nil && (u.Scheme == "https" || u.Scheme == "http") && u.Host != ""
+func (b *builder) filled(source string, offset int) string {
+	return token().ReplaceAllStringFunc(source, func(m string) string { return b.resolve(b.insertAt([]byte(m)), offset).String() })
 }

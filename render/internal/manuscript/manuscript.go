@@ -3,13 +3,15 @@
 //
 // A manuscript goes through four steps:
 //
-//  1. Each file is compiled as a text/template, and checked without being run (script.go).
+//  1. Each file is compiled as a text/template, and checked without being run (script.go, check.go).
 //  2. An expander runs the templates, which write Markdown (expand.go). What an
 //     action prints stands in it only as a token, so evidence cannot be mistaken for markup.
 //  3. The Markdown is parsed, and its sections, tables and figures are numbered (outline.go).
 //  4. A builder turns it into blocks, and fills in the tokens (tree.go).
 //
 // No step stops at a mistake. Each notes it and goes on, so that one build reports them all.
+//
+// A new action is a method of the expander that actions.go lists. If it takes a key, check.go lists it too.
 package manuscript
 
 import (

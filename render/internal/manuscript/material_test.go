@@ -21,7 +21,7 @@ func pngOf(width, height int) string {
 const library = `@string{usenix = {USENIX Security}}
 @inproceedings{Dvorak:2020,
   author = {Dvo{\v{r}}{\'a}k, Jan and Nguy{\~{\^e}}n, An},
-  title = {{KVM} --- a \emph{Study}}, booktitle = usenix, pages = {1--12}, year = 2020, doi = {10.1/a\_b},
+  title = {{KVM} --- a \emph{Study}}, booktitle = usenix, pages = {1--12}, year = 2020, doi = {10.1/a\_b#},
 }
 @online{pre_print, title = {Early}, date = {2021-03-04}, eprint = {2103.1}, eprinttype = {arXiv}}
 @article{odd, year = 2000,
@@ -32,6 +32,7 @@ const library = `@string{usenix = {USENIX Security}}
 var material = []struct{ source, want string }{
 	{"A[^x] b![^y][^x]\n\n[^y]: Two *it*\n  is.\n\n    More.\n\n[^x]: One.", "A{^footnote-1|1} b!{^footnote-2|2}{^|,}{^footnote-1|1} // 1: One. // 2: Two {i|it} is. ¶ More."},
 	{"{{if has \"z\"}}A[^x]{{end}}\n\n[^x]: Left out.", ""},
+	{`[a](https://example.org/日/100%/%41\x#b#c) [b](http://[2001:db8::1]/)`, "{https://example.org/%E6%97%A5/100%25/%41%5Cx#b%23c|a} {http://[2001:db8::1]/|b}"},
 	{"> Said \"so\",\n> twice.\n>\n> - a", "quote(Said “so”, twice. ¶ •(a))"},
 	{"One\\\ntwo  \nthree {{if has \"z\"}}x{{end}} \nfour", "One{/| }two{/| }three four"},
 	{"| A | B |\n|---|--:|\n| *x* `a\\|b` | {{fact \"cve.all.window\"}} |\n| y | |", "table 0()[A B>][{i|x} {c|a|b};9999][y;]"},
@@ -49,7 +50,7 @@ var material = []struct{ source, want string }{
 		"[{reference-1|1}] [{reference-2|2}] [{reference-2|2}, {reference-3|3}] [see {reference-2|2}, p. 3; {reference-1|1}] ¶ " +
 			"[1] {i|Early}. arXiv:2103.1, 2021. {https://arxiv.org/abs/2103.1|https://arxiv.org/abs/2103.1} ¶ " +
 			"[2] A. Author. {i|First}. Venue, 2020. {https://example.org/1|https://example.org/1} ¶ " +
-			"[3] Jan Dvořák, An Nguyễn. {i|KVM — a Study}. USENIX Security, pp.~1–12, 2020. {https://doi.org/10.1/a_b|https://doi.org/10.1/a_b}",
+			"[3] Jan Dvořák, An Nguyễn. {i|KVM — a Study}. USENIX Security, pp.~1–12, 2020. {https://doi.org/10.1/a_b%23|https://doi.org/10.1/a_b%23}",
 	},
 	{"# Thanks {-}\n# More {#m -}\n# Last\n{{ref \"section:m\"}}", "# Thanks ¶ # More ¶ #1 Last ¶ {section-m|“More”}"},
 	{
@@ -131,6 +132,7 @@ var refused = []struct {
 	{"a|b\n-|-\n`x|y`|z", 3, "3 cells"}, {"a|b|c\n-|-|-\nx|y|z\n|x|y|", 4, "only 2 of"}, {"a|b\n-|-\n|x\\|y|", 3, "only 1 of"},
 	{"a|b\n-|-\nx|y\nTable: T", 4, "blank line"}, {"|a|b|c|\n|---|---|", 1, "as many cells"}, {"a|b|c\n---|---", 2, "as many cells"}, {"> a|b\n> -|-", 1, "cannot stand in"},
 	{"![A](dgo.png)", 1, `no picture paper/dgo.png: give its path from this file; did you mean "dog.png"?`}, {"![A](fake.png)", 1, "neither a PNG"},
+	{"| [A](https://example.org) |\n|-|\n| x |", 1, "heading cannot hold a link"},
 	{"![A](https://example.org/a.png)", 1, "put a copy"}, {"![A](../a.png)", 1, "put a copy"}, {"a ![A](dog.png)", 1, "of its own"}, {"![A](dog.png){height=3}", 1, "takes"},
 	{"[@dvorak:2021]\n{{bibliography}}", 1, `did you mean "dvorak:2020"?`}, {"[@one; two]\n{{bibliography}}", 1, "its own @"},
 	{"[@one, @pre_print]\n{{bibliography}}", 1, "semicolons"}, {"As @pre_print shows", 1, "write [@pre_print]"}, {"so $ x + y $ is", 1, "formulas"}, {"a\n[@one]", 2, "{{bibliography}}"},

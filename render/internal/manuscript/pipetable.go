@@ -2,6 +2,7 @@ package manuscript
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 
 	"github.com/yuin/goldmark/ast"
@@ -50,6 +51,9 @@ func (b *builder) fillTable(t *doc.Table, n *extast.Table) {
 		}
 		if row == n.FirstChild() {
 			for i, heading := range cells {
+				if slices.ContainsFunc(heading, func(span doc.Span) bool { return span.URL != "" }) {
+					b.refuse(offsetOf(row), "a table's heading cannot hold a link: move it to a cell or to the caption")
+				}
 				t.Columns = append(t.Columns, doc.Column{
 					Heading: heading.String(), Numeric: n.Alignments[i] == extast.AlignRight, Centred: n.Alignments[i] == extast.AlignCenter,
 				})

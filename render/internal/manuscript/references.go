@@ -77,7 +77,7 @@ func (w *work) text() doc.Text {
 	if w.URL == "" {
 		return trimEnd(text)
 	}
-	return append(text, doc.Span{Text: w.URL, URL: w.URL})
+	return append(text, doc.Span{Text: w.URL, URL: encoded(w.URL)})
 }
 
 // commas joins the parts that are not empty.
@@ -166,7 +166,7 @@ func workOf(entry, parent bibtex.Entry) work {
 	}
 	if doi := address("doi"); w.URL == "" && doi != "" {
 		if w.URL = doi; !isWebAddress(doi) {
-			w.URL = "https://doi.org/" + doi
+			w.URL = "https://doi.org/" + strings.NewReplacer("#", "%23", "?", "%3F").Replace(doi)
 		}
 	}
 	if eprint := address("eprint"); eprint != "" && strings.EqualFold(text("archiveprefix", "eprinttype"), "arxiv") {

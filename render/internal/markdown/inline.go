@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"html"
 	"regexp"
 	"strings"
 	"unicode"
@@ -130,5 +131,10 @@ func backticks(s string, least int) string {
 	return strings.Repeat("`", least)
 }
 
-// destination percent-encodes what would end a link or an attribute.
-func destination(url string) string { return doc.PercentEncode(url, "()<>[]\\\"`|$") }
+// destination percent-encodes what would end a link or an attribute, and keeps the rest from reading as entities.
+func destination(url string) string {
+	if url = doc.PercentEncode(url, "()<>\\\"`|$"); html.UnescapeString(url) != url {
+		return strings.ReplaceAll(url, "&", "&amp;")
+	}
+	return url
+}

@@ -35,7 +35,7 @@ func TestLayout(t *testing.T) {
 				Rows:    [][]doc.Text{{{{Text: "a|b", Style: doc.Code}}, plain("−3")}},
 			},
 			doc.Figure{Number: 1, ID: "figure-f", Caption: plain("Cap."), Drawing: doc.Drawing{Name: "f"}, Sources: []string{"data/r/tables/t.csv"}},
-			doc.Bibliography{Entries: []doc.Reference{{Number: 1, ID: "reference-1", Text: doc.Text{{Text: "Work", URL: "https://example.org/a_(b)"}}}}},
+			doc.Bibliography{Entries: []doc.Reference{{Number: 1, ID: "reference-1", Text: doc.Text{{Text: "Work", URL: "https://[::1]/a_(b)?c&amp;d"}}}}},
 		},
 	})
 	want := strings.ReplaceAll(`# Title
@@ -86,7 +86,7 @@ code
 
 <sub>Data: ['t.csv'](../../data/r/tables/t.csv)</sub>
 
-1. <a id="reference-1"></a>[Work](https://example.org/a_%28b%29)
+1. <a id="reference-1"></a>[Work](https://[::1]/a_%28b%29?c&amp;amp;d)
 `, "'", "`")
 	if diff := cmp.Diff(want, string(got)); diff != "" {
 		t.Error(diff)

@@ -170,17 +170,20 @@ func placement(pinned bool) string {
 
 func (w *writer) heading(h doc.Heading) {
 	command := strings.Repeat("sub", min(max(h.Level, 1), 3)-1) + "section"
-	text := w.text(unlinked(h.Text))
+	entry, text := w.text(unlinked(h.Text)), w.text(h.Text) // an entry of the contents is itself a link
 	if h.Level == 1 {
 		w.line(`\FloatBarrier`) // nothing drifts into a later section
 	}
 	if h.Number == "" {
-		w.line(`\%s*{%s}\addcontentsline{toc}{%[1]s}{%s}%s`+"\n", command, text, label(h.ID))
+		w.line(`\%s*{%s}\addcontentsline{toc}{%[1]s}{%[3]s}%s`+"\n", command, text, entry, label(h.ID))
 		return
 	}
 	if _, err := strconv.Atoi(h.Number); err != nil && h.Level == 1 && !w.appendix {
 		w.appendix = true
 		w.line(`\appendix`)
+	}
+	if entry != text {
+		command += "[{" + entry + "}]"
 	}
 	w.line(`\%s{%s}%s`+"\n", command, text, label(h.ID))
 }

@@ -59,6 +59,20 @@ func TestTextComesOutAsTyped(t *testing.T) {
 	}
 }
 
+func TestHeadingsKeepTheirLinks(t *testing.T) {
+	t.Parallel()
+	const address = "https://example.org/a_%20b?c&d#"
+	out := compile(t, papertest.Paper(
+		doc.Heading{Level: 1, Number: "1", ID: "first", Text: doc.Text{{Text: "A] "}, {Text: "link", URL: address + "numbered"}}},
+		doc.Paragraph{Text: papertest.Plain("Text.")},
+		doc.Heading{Level: 2, ID: "second", Text: doc.Text{{Text: "Link", URL: address + "starred"}, {Text: " after 1", Target: "first"}}},
+		doc.Paragraph{Text: papertest.Plain("Text.")}))
+	links := papertest.Poppler(t, out, "pdfinfo", "-url", "FILE")
+	if strings.Count(links, address+"numbered") != 1 || strings.Count(links, address+"starred") != 1 {
+		t.Errorf("the links are:\n%s", links)
+	}
+}
+
 func TestRowsTallerThanAPage(t *testing.T) {
 	t.Parallel()
 	papertest.CheckTallTable(t, compile(t, papertest.Paper(papertest.TallTable())))

@@ -10,6 +10,7 @@ import (
 
 	"sandpaper/collect/internal/probes"
 	"sandpaper/collect/internal/sandbox"
+	"sandpaper/collect/internal/sandbox/registry"
 	"sandpaper/internal/cell"
 	"sandpaper/internal/evidence"
 	"sandpaper/internal/fault"
@@ -115,7 +116,7 @@ func (o ProbeOptions) subjects(run *store.Run) (subjects []probes.Subject, err e
 		if len(o.Subjects) != 1 {
 			return nil, errors.New("--setup describes one subject: name it, and no other, with --subject")
 		}
-		if setup, err = study.ReadSetup(o.Setup); err != nil {
+		if setup, err = study.ReadSetup(o.Setup, registry.Check); err != nil {
 			return nil, err
 		}
 	}

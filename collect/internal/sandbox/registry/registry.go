@@ -66,6 +66,12 @@ func New(subject study.Subject) (sandbox.Driver, error) {
 	return driver, nil
 }
 
+// Check says what is wrong with a driver's settings.
+func Check(d study.Driver) error {
+	_, err := build(d)
+	return err
+}
+
 func build(d study.Driver) (sandbox.Driver, error) {
 	k, known := kinds[d.Kind]
 	if !known {

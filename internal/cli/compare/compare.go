@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"sandpaper/analyze"
 	"sandpaper/internal/cell"
 	"sandpaper/internal/cli/stage"
@@ -41,6 +39,8 @@ type Subject struct {
 	Lacks   []Fix     `json:"lacks"`
 	// LacksNote says why Lacks may not be all that it lacks.
 	LacksNote string `json:"lacks_note"`
+
+	engineAge result.Value
 }
 
 // Answer is how a subject stands on one question.
@@ -132,17 +132,19 @@ func choose(run *store.Run, in analyze.Input, shipped *result.Set, argument stri
 	at := slices.IndexFunc(releases, func(tag string) bool { return strings.EqualFold(tag, release) || strings.EqualFold(tag, "v"+release) })
 	if at < 0 {
 		return subject, fmt.Errorf("%s: run %s knows no release %q of the engine %s%s\nAfter @ comes a release of the engine. Those go from %s to %s, as of %s",
-			argument, run.Name, release, subject.Engine, fault.Hint(release, slips(release, releases)), releases[0], releases[len(releases)-1], run.AsOf)
+			argument, run.Name, release, subject.Engine, fault.Hint(release, sameLine(release, releases)), releases[0], releases[len(releases)-1], run.AsOf)
 	}
 	subject.Release = releases[at]
 	return subject, nil
 }
 
-// slips returns the releases that differ from a number in one character, the newest first.
-// A product's own version is as like its engine's as a misspelt word is like the right one.
-func slips(number string, releases []string) (near []string) {
+// sameLine returns the releases that begin as a number does, the newest first. Any two
+// versions are spelt much alike, so a product's own would else be taken for a slip of its engine's.
+func sameLine(number string, releases []string) (near []string) {
+	parts := strings.SplitN(strings.TrimPrefix(number, "v"), ".", 3)
+	line := strings.Join(parts[:min(2, len(parts))], ".") + "."
 	for _, tag := range slices.Backward(releases) {
-		if levenshtein.ComputeDistance(strings.TrimPrefix(number, "v"), strings.TrimPrefix(tag, "v")) == 1 {
+		if strings.HasPrefix(strings.TrimPrefix(tag, "v")+".", line) {
 			near = append(near, tag)
 		}
 	}
@@ -168,6 +170,7 @@ func (s *Subject) read(results *result.Set) {
 		}
 		s.Answers = append(s.Answers, answer)
 	}
+	s.engineAge = get("pin", name, "engine_age_days").Value
 	lacks := get("pin", name, "lacks")
 	for _, id := range lacks.Value.Items() {
 		s.Lacks = append(s.Lacks, Fix{

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"sandpaper/internal/cell"
 	"sandpaper/internal/cli/page"
 	"sandpaper/internal/method"
 	"sandpaper/internal/result"
@@ -14,11 +15,14 @@ import (
 // Print writes the subjects side by side, then the grounds of each answer, then the fixes that each named release lacks.
 func (r *Report) Print(out io.Writer) error {
 	p := page.New(out)
-	p.Line("Run %s, as of %s\n", r.Run, r.AsOf)
+	p.Line("Run %s, as of %s", r.Run, r.AsOf)
 	titles := []string{""}
 	for _, s := range r.Subjects {
-		titles = append(titles, s.Title())
+		if titles = append(titles, s.Title()); s.Release != "" {
+			p.Line("%s", s.running(r.AsOf))
+		}
 	}
+	p.Row()
 	p.Row(titles...)
 	var marks result.Marks
 	for i, q := range method.Questions {
@@ -77,6 +81,15 @@ func (a Answer) grounds() string {
 		return a.Reason
 	}
 	return fmt.Sprintf("%s; margin: %s → %s", a.Reason, a.Margin, a.Then)
+}
+
+// running names the engine, since a product may have had a version of the same number.
+func (s Subject) running(asOf cell.Date) string {
+	text := fmt.Sprintf("%s is taken to run the engine %s at its release %s", s.Title(), s.Engine, s.Release)
+	if age, known := s.engineAge.Int(); known {
+		text += ", of " + asOf.AddDays(-age).String()
+	}
+	return text
 }
 
 func (s Subject) lacking() string {

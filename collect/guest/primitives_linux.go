@@ -16,9 +16,9 @@ import (
 	"time"
 	"unsafe"
 
-	"sandpaper/internal/plain"
-
 	"golang.org/x/sys/unix"
+
+	"sandpaper/internal/plain"
 )
 
 // primitiveDeadline is generous because an emulated guest on a busy host is slow.

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"syscall"
 
-	"sandpaper/internal/plain"
-
 	"golang.org/x/sys/unix"
+
+	"sandpaper/internal/plain"
 )
 
 // serve answers requests until it is told to exit or its input ends. It goes on

@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"sandpaper/internal/plain"
-
 	"golang.org/x/sys/unix"
+
+	"sandpaper/internal/plain"
 )
 
 const (

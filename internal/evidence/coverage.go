@@ -37,6 +37,9 @@ func (t Topic) IsSnapshot() bool {
 // IsAdvisories reports whether advisories answer the topic, and not a repository.
 func (t Topic) IsAdvisories() bool { return t == OnAdvisories || t == OnProduct }
 
+// IsFromGit reports whether a repository answers on the topic.
+func (t Topic) IsFromGit() bool { return t != "" && !t.IsAdvisories() }
+
 // Answers reports whether a row of a set is a part of the answer on the topic for a subject or an engine.
 func (t Topic) Answers(name cell.Name, row Row) bool {
 	topic := layoutByRow[reflect.TypeOf(row)].topic

@@ -66,7 +66,9 @@ type Notice struct {
 	Origin
 }
 
-func (n Notice) topic() Topic { return map[Role]Topic{OfProduct: OnSource, OfEngine: OnUpkeep}[n.Role] }
+var noticeTopics = map[Role]Topic{OfProduct: OnSource, OfEngine: OnUpkeep}
+
+func (n Notice) topic() Topic { return noticeTopics[n.Role] }
 
 func (n Notice) about() (subject, engine cell.Name) {
 	if n.Role == OfProduct {

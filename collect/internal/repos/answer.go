@@ -170,7 +170,7 @@ func (a *answer) checkPlaces(rows *evidence.Set) error {
 func groupByName(rows *evidence.Set) {
 	slices.SortStableFunc(rows.Fuzzing, func(a, b evidence.Fuzzing) int { return cmp.Compare(a.Signal, b.Signal) })
 	for _, t := range rows.Tables() {
-		if t.Topic() != "" && !t.Topic().IsAdvisories() {
+		if t.Topic().IsFromGit() {
 			t.Group()
 		}
 	}

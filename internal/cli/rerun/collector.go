@@ -44,7 +44,7 @@ func (c Collection) collectors(ctx context.Context, run *store.Run) []collector 
 		name: "repos", source: mirror,
 		collect: func() error { return collect.Repos(ctx, run, c.Repos, io.Discard, c.Progress) },
 		follows: []string{"advisories.csv", "ranges.csv", "fix-commits.csv"},
-		asks:    func(topic evidence.Topic) bool { return topic != "" && !topic.IsAdvisories() },
+		asks:    evidence.Topic.IsFromGit,
 	}}
 }
 

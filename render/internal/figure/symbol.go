@@ -3,9 +3,9 @@ package figure
 import (
 	"image/color"
 
-	"sandpaper/internal/method"
-
 	"gonum.org/v1/plot/vg"
+
+	"sandpaper/internal/method"
 )
 
 // symbol draws a mark of radius r about a point. Marks are paths, so they need no font.

@@ -153,9 +153,11 @@ func (w *writer) escape(text string) string {
 	return b.String()
 }
 
+var addressEscapes = strings.NewReplacer("%", `\%`, "#", `\#`, "&", `\&`)
+
 // address writes a URL so that it survives inside another command's argument.
 func address(url string) string {
-	return strings.NewReplacer("%", `\%`, "#", `\#`, "&", `\&`).Replace(doc.PercentEncode(url, `\{}^$"`))
+	return addressEscapes.Replace(doc.PercentEncode(url, `\{}^$"`))
 }
 
 func label(id string) string {
